@@ -1,0 +1,34 @@
+// Bundles src/ into dist/. A few chunks load several times quicker than hundreds of modules, and splitting
+// keeps one copy of each class for all entry points and lets `import()` load heavy parts on first use.
+import { readFileSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+import { globSync } from 'tinyglobby';
+
+const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const exported = Object.values(manifest.exports).flatMap((target) => target.default ?? []);
+
+// `main.ts` is a program and `*.entry.ts` a module that another process loads, both found as `#dist/<path>.js`.
+const entryPoints = globSync([
+  ...exported.map((file) => file.replace('./dist/', 'src/').replace(/\.js$/, '.ts')),
+  'src/**/main.ts',
+  'src/**/*.entry.ts',
+]);
+const assets = globSync('src/**/*.{py,html,css,svg}');
+
+rmSync('dist/chunks', { recursive: true, force: true });
+await build({
+  entryPoints: [...entryPoints, ...assets],
+  loader: { '.py': 'copy', '.html': 'copy', '.css': 'copy', '.svg': 'copy' },
+  outbase: 'src',
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+  sourcemap: true,
+  sourcesContent: false,
+  logLevel: 'warning',
+});

@@ -1,0 +1,15 @@
+import type { StructType } from '../core/types.ts';
+import type { ScanRequest } from '../engine/source-filter.ts';
+import type { Query } from './duckdb/query.ts';
+
+/** Rows that a query can start from: files, a connector's table, a cached frame. */
+export interface Relation {
+  readonly schema: StructType;
+  /** One line for `explain`, free of secrets. */
+  readonly description: string;
+  /**
+   * A SELECT that gives the requested columns in order, each of its `sqlType`, or any one column where none is
+   * requested. What it has to set up lives as long as `query`.
+   */
+  scan(query: Query, request: ScanRequest): Promise<string>;
+}

@@ -1,0 +1,39 @@
+import type { Batch } from '../core/batch/batch.ts';
+import type { Settings } from '../core/settings.ts';
+import type { StructType } from '../core/types.ts';
+import type { Command } from '../plan/command.ts';
+import type { Plan } from '../plan/plan.ts';
+
+export interface RunOptions {
+  readonly signal?: AbortSignal;
+}
+
+export interface ExecuteOptions extends RunOptions {
+  /** Called, before the last batch is read, with the one row of each `observe` node in the plan. */
+  readonly onObserved?: (name: string, metrics: Batch) => void;
+}
+
+export interface Result {
+  readonly schema: StructType;
+  /** Single-pass and pulled on demand. The query starts at the first pull; leaving the loop early stops it. */
+  readonly batches: AsyncIterable<Batch>;
+}
+
+export type ExplainMode = 'simple' | 'extended' | 'formatted' | 'cost' | 'codegen';
+
+/** One session of an engine. The API calls commands one at a time, in the user's order; the rest may overlap. */
+export interface Engine {
+  /** The settings as this process knows them. Change them by the command `configure`. */
+  readonly settings: Settings;
+  /** The engine's value of a setting, defaults included. */
+  setting(key: string): Promise<string | undefined>;
+  analyze(plan: Plan): Promise<StructType>;
+  explain(plan: Plan, mode: ExplainMode): Promise<string>;
+  execute(plan: Plan, options?: ExecuteOptions): Promise<Result>;
+  /** Gives a plan where the command says so. */
+  command(command: Command, options?: ExecuteOptions): Promise<Plan | undefined>;
+  /** A session with its own views and settings, on the same resources. */
+  newSession(): Promise<Engine>;
+  /** Frees this session. The shared resources go with the last one. */
+  close(): Promise<void>;
+}

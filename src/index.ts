@@ -1,0 +1,1 @@
+export { SparkError } from './core/errors.ts';
