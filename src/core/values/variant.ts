@@ -1,0 +1,15 @@
+/**
+ * A value of the variant type, held in the Parquet variant encoding.
+ *
+ * @example
+ * const [{ v }] = await spark.sql(`SELECT parse_json('{"a": 1}') AS v`).collect();
+ */
+export class Variant {
+  readonly value: Uint8Array;
+  readonly metadata: Uint8Array;
+
+  constructor(value: Uint8Array, metadata: Uint8Array) {
+    this.value = value;
+    this.metadata = metadata;
+  }
+}
