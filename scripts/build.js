@@ -28,6 +28,8 @@ await build({
   platform: 'node',
   format: 'esm',
   target: 'node20',
+  // Through this function's scope, executors reach the top-level bindings that closures refer to (src/closure).
+  footer: { js: "(globalThis[Symbol.for('faisca.files')] ??= new Map()).set(import.meta.url, () => {});" },
   sourcemap: true,
   sourcesContent: false,
   logLevel: 'warning',
