@@ -16,11 +16,11 @@ export function originOf(
 ): FunctionOrigin {
   const known = origins.get(fn);
   if (known) return known;
-  const { location, scopes } = internals();
+  const { location } = internals();
   const script = location && scriptAt(location);
   const author = authorOf(script);
   if (author === 'builtin') learnBuiltins();
-  if (author === 'own') learnOwn(script!, scopes.at(-1));
+  if (author === 'own') learnOwn(script!);
   if (author === 'package') learnPackages(packageFolder(fileOf(script!.url)));
   origins.set(fn, { author, script });
   return { author, script };

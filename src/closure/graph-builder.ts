@@ -1,5 +1,6 @@
 import { types } from 'node:util';
 import { sharedVariables } from './assigned-variables.ts';
+import { idOfClass } from './class-identity.ts';
 import { baseOf, classOf, classTraits, describeInstance, mayDeclarePrivates } from './class-traits.ts';
 import { libraryName, originOf } from './function-origin.ts';
 import {
@@ -301,7 +302,9 @@ export class GraphBuilder {
     this.#addProperties(node, fn, trail, (key) => !FUNCTION_KEYS.has(key));
     if (syntax.form === 'class') this.#addPrototype(node, fn, Function.prototype, trail);
     if (syntax.form === 'class' && mayDeclarePrivates(fn)) this.#addPrivateFields(node, fn, trail);
-    if (fn.prototype && !syntax.isGenerator) node.instancePrototype = this.#refer(fn.prototype, trail);
+    if (!fn.prototype || syntax.isGenerator) return node;
+    node.instancePrototype = this.#refer(fn.prototype, trail);
+    if (syntax.form === 'class' || syntax.receiver.whole) node.classId = idOfClass(fn);
     return node;
   }
 

@@ -40,6 +40,8 @@ export interface FunctionNode extends Members {
   readonly name: string;
   readonly variables: Ref[];
   code?: FunctionCode;
+  /** Names a class in every process. */
+  classId?: string;
   superObject?: Ref;
   /** The node of its `prototype` property, which holds a class's methods. */
   instancePrototype?: Ref;

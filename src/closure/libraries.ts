@@ -1,10 +1,9 @@
 // Packages, built-ins and Faísca itself travel by reference, found by the identity of what they export. The index
 // grows on demand, so a closure that uses no library pays for none.
-import { readFileSync } from 'node:fs';
 import { builtinModules, createRequire } from 'node:module';
 import { promisify, types } from 'node:util';
-import { loadedScripts, type Script, type Variables } from './inspector.ts';
-import { compileAs, fileOf, type LibraryModule, type LibraryReference, OWN_ROOT, PROMISE_FORM } from './modules.ts';
+import { loadedScripts, type Script } from './inspector.ts';
+import { bindingsOfOwn, namespaceOf, fileOf, type LibraryModule, type LibraryReference, OWN_ROOT, PROMISE_FORM } from './modules.ts';
 
 export type Author = 'user' | 'own' | 'package' | 'builtin';
 
@@ -137,7 +136,7 @@ export function learnPackages(folder?: string): void {
     const file = fileOf(script.url);
     if (!isWanted(file)) continue;
     try {
-      noteModule(compileAs(file, readFileSync(file, 'utf8'), 'module'), { kind: 'package', file, isModule: true });
+      noteModule(namespaceOf(file), { kind: 'package', file, isModule: true });
     } catch {
       // A module with a top-level await cannot be reached synchronously. What it exports is refused by name.
     }
@@ -148,9 +147,10 @@ export function learnPackages(folder?: string): void {
 }
 
 /** Indexes the top-level bindings of one of our built files. Those that a transpiler adds are not on the executor. */
-export function learnOwn(script: Script, topLevel: Variables | undefined): void {
+export function learnOwn(script: Script): void {
   const file = fileOf(script.url).slice(OWN_FOLDER.length).replaceAll('\\', '/');
-  if (!topLevel || !file.endsWith('.js') || !firstTime(script.url)) return;
+  const topLevel = bindingsOfOwn(file);
+  if (!topLevel || !firstTime(file)) return;
   const bindings = membersOf(topLevel).filter(([name]) => !/^(__|import_|(module|exports|require)$)/.test(name));
   for (const [name, value] of bindings) note(value, { kind: 'own', file }, [name]);
 }

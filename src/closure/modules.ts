@@ -1,9 +1,10 @@
+import { readFileSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { SparkError } from '../core/errors.ts';
-import { type AnyFunction, functionInternals } from './inspector.ts';
+import { type AnyFunction, functionInternals, type Variables } from './inspector.ts';
 
 /** A module that the executor loads for itself. */
 export type LibraryModule =
@@ -52,7 +53,7 @@ function relocated(file: string): string {
 }
 
 /** Runs `source` as the module `file`, past any loader hook. An ES module that is loaded already is not run again. */
-export function compileAs(file: string, source: string, format: 'module' | 'commonjs'): unknown {
+function compileAs(file: string, source: string, format: 'module' | 'commonjs'): unknown {
   const module = new Module(file) as Module & { _compile(source: string, file: string, format: string): void };
   module.filename = file;
   module._compile(source, file, format);
@@ -69,42 +70,70 @@ export function importFrom(file: string): unknown {
   return compileAs(relocated(file), 'module.exports = (name, options) => import(name, options);', 'commonjs');
 }
 
-const ownBindings = new Map<string, unknown>();
+const ownBindings = new Map<string, Variables>();
 
 /** The build ends each of our files by registering an empty function, whose scope holds the file's bindings. */
-async function loadOwn(file: string): Promise<unknown> {
+export function bindingsOfOwn(file: string): Variables | undefined {
   if (!ownBindings.has(file)) {
-    const url = OWN_ROOT + file;
-    await import(url);
-    const witnesses: Map<string, AnyFunction> = Reflect.get(globalThis, Symbol.for('faisca.files'));
-    ownBindings.set(file, functionInternals(witnesses.get(url)!).scopes[0]);
+    const witnesses: Map<string, AnyFunction> | undefined = Reflect.get(globalThis, Symbol.for('faisca.files'));
+    const witness = witnesses?.get(OWN_ROOT + file);
+    if (witness) ownBindings.set(file, functionInternals(witness).scopes[0]);
   }
   return ownBindings.get(file);
 }
 
-/** Boxed, because a module that exports `then` would be taken for a promise. */
-async function load(module: LibraryModule): Promise<[unknown]> {
-  switch (module.kind) {
-    case 'global':
-      return [globalThis];
-    case 'builtin':
-      return [process.getBuiltinModule(module.name)];
-    case 'own':
-      return [await loadOwn(module.file)];
-    case 'package':
-      if (!module.isModule) return [createRequire(import.meta.url)(relocated(module.file))];
-      return [await import(pathToFileURL(relocated(module.file)).href)];
+const namespaces = new Map<string, unknown>();
+
+/** An ES module, without waiting. It throws where the module has a top-level await. */
+export function namespaceOf(file: string): unknown {
+  if (!namespaces.has(file)) namespaces.set(file, compileAs(file, readFileSync(file, 'utf8'), 'module'));
+  return namespaces.get(file);
+}
+
+/** Imports an ES module ahead of `resolveReference`, which could not wait for it. */
+export async function preload(module: LibraryModule): Promise<void> {
+  try {
+    if (module.kind === 'own' && !bindingsOfOwn(module.file)) await import(OWN_ROOT + module.file);
+    if (module.kind !== 'package' || !module.isModule) return;
+    const file = relocated(module.file);
+    if (!namespaces.has(file)) namespaces.set(file, await import(pathToFileURL(file).href));
+  } catch (cause) {
+    throw loadFailure(module, cause);
   }
 }
 
-export async function resolveReference({ module, path }: LibraryReference): Promise<[unknown]> {
-  const name = 'file' in module ? module.file : 'name' in module ? module.name : 'globalThis';
-  let [value] = await load(module).catch((cause: Error) => {
-    const message = `A task needs ${name}, which the executor could not load: ${cause.message}`;
-    throw new SparkError('CANNOT_LOAD_FUNCTION_CLASS', message, { cause });
-  });
+function load(module: LibraryModule): unknown {
+  switch (module.kind) {
+    case 'global':
+      return globalThis;
+    case 'builtin':
+      return process.getBuiltinModule(module.name);
+    case 'own':
+      if (!bindingsOfOwn(module.file)) namespaceOf(fileOf(OWN_ROOT + module.file));
+      return bindingsOfOwn(module.file);
+    case 'package':
+      return (module.isModule ? namespaceOf : createRequire(import.meta.url))(relocated(module.file));
+  }
+}
+
+function nameOf(module: LibraryModule): string {
+  return 'file' in module ? module.file : 'name' in module ? module.name : 'globalThis';
+}
+
+function loadFailure(module: LibraryModule, cause: unknown): SparkError {
+  const message = `A task needs ${nameOf(module)}, which the executor could not load: ${(cause as Error).message}`;
+  return new SparkError('CANNOT_LOAD_FUNCTION_CLASS', message, { cause });
+}
+
+export function resolveReference({ module, path }: LibraryReference): unknown {
+  let value: unknown;
+  try {
+    value = load(module);
+  } catch (cause) {
+    throw loadFailure(module, cause);
+  }
   for (const key of path) value = Reflect.get(Object(value), key === PROMISE_FORM ? promisify.custom : key);
-  if (value !== undefined) return [value];
-  const message = `A task needs \`${path.join('.')}\` of ${name}, which the executor's copy lacks.`;
+  if (value !== undefined) return value;
+  const message = `A task needs \`${path.join('.')}\` of ${nameOf(module)}, which the executor's copy lacks.`;
   throw new SparkError('CANNOT_LOAD_FUNCTION_CLASS', `${message} If the driver adds it, do so in perExecutor().`);
 }

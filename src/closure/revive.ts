@@ -1,6 +1,7 @@
 import { Deserializer } from 'node:v8';
 import { Script } from 'node:vm';
 import { internalError } from '../core/errors.ts';
+import { classWithId, rememberClass } from './class-identity.ts';
 import {
   type FunctionCode,
   type FunctionFactory,
@@ -12,9 +13,11 @@ import {
   type ObjectNode,
   type Ref,
 } from './graph.ts';
-import { resolveReference } from './modules.ts';
+import { preload, resolveReference } from './modules.ts';
 
 type Resolve = (ref: Ref) => unknown;
+
+const revived = new WeakMap<object, { text: string; setVariables(values: unknown[]): void; home?: object }>();
 
 const CACHED_FACTORIES = 1000;
 const factories = new Map<string, FunctionFactory>();
@@ -53,14 +56,16 @@ function addMembers(target: object, node: Members, resolve: Resolve): void {
 /** Makes each value empty first and fills it in later, which ties cycles without recursion. */
 class Revival {
   readonly #nodes: readonly GraphNode[];
-  readonly #values: Map<number, unknown>;
+  readonly #refreshesClasses: boolean;
+  readonly #values = new Map<number, unknown>();
   readonly #filled = new Set<number>();
   readonly #rebuilding = new Set<number>();
-  readonly #functionParts = new Map<FunctionNode, ReturnType<FunctionFactory>>();
+  /** The classes of this process that are taken as they are. */
+  readonly #kept = new Set<unknown>();
 
-  constructor(nodes: readonly GraphNode[], libraries: Map<number, unknown>) {
+  constructor(nodes: readonly GraphNode[], refreshesClasses: boolean) {
     this.#nodes = nodes;
-    this.#values = libraries;
+    this.#refreshesClasses = refreshesClasses;
   }
 
   /** The value, with all that it reaches filled in. */
@@ -90,7 +95,7 @@ class Revival {
       case 'symbol':
         return node.registered ? Symbol.for(node.description!) : Symbol(node.description);
       case 'library':
-        throw internalError('A library was not loaded before its use.');
+        return resolveReference(node);
       case 'prototype':
         return (resolve(node.of) as { prototype: object }).prototype;
       case 'bound':
@@ -105,34 +110,57 @@ class Revival {
       case 'object':
         if (node.base !== 'Object') return Reflect.construct(globalThis[node.base], []);
         return 'prototype' in node ? Object.create(resolve(node.prototype) as object | null) : {};
-      case 'function': {
-        const parts = factoryOf(node.code!)();
-        this.#functionParts.set(node, parts);
-        return Object.defineProperty(parts[0], 'name', { value: node.name });
-      }
+      case 'function':
+        return this.#makeFunction(node);
     }
   }
 
+  #makeFunction({ classId, code, name }: FunctionNode): object {
+    const known = classId === undefined ? undefined : classWithId(classId);
+    const earlier = known && revived.get(known);
+    if (known && (!earlier || !this.#refreshesClasses)) {
+      this.#kept.add(known);
+      return known;
+    }
+    if (known && earlier?.text === code!.text) return known;
+    const [made, setVariables, home] = factoryOf(code!)();
+    revived.set(made, { text: code!.text, setVariables, home });
+    if (classId) rememberClass(made, classId);
+    return Object.defineProperty(made, 'name', { value: name });
+  }
+
   #fill(target: object, node: GraphNode, resolve: Resolve): void {
+    if (this.#kept.has(node.kind === 'prototype' ? resolve(node.of) : target)) return;
     if (node.kind === 'object') addEntries(target, node, resolve);
     if ('properties' in node) addMembers(target, node, resolve);
     if (node.kind !== 'function') return;
-    const [, setVariables, home] = this.#functionParts.get(node)!;
+    const { setVariables, home } = revived.get(target)!;
     setVariables(node.variables.map(resolve));
     if (home && 'superObject' in node) Object.setPrototypeOf(home, resolve(node.superObject) as object | null);
     if ('instancePrototype' in node) Reflect.set(target, 'prototype', resolve(node.instancePrototype));
   }
 }
 
-/** Makes a captured value again, loading the libraries that it uses. Each call gives a fresh copy. */
-export async function revive(bytes: Uint8Array): Promise<unknown> {
+function readGraph(bytes: Uint8Array): Graph {
   const deserializer = new Deserializer(bytes);
   deserializer.readHeader();
-  const { version, root, nodes }: Graph = deserializer.readValue();
-  if (version !== GRAPH_VERSION) throw internalError(`A closure has format ${version}, not ${GRAPH_VERSION}.`);
-  const libraries = new Map<number, unknown>();
-  for (const [index, node] of nodes.entries()) {
-    if (node.kind === 'library') libraries.set(index, (await resolveReference(node))[0]);
-  }
-  return new Revival(nodes, libraries).complete(root);
+  const graph: Graph = deserializer.readValue();
+  if (graph.version === GRAPH_VERSION) return graph;
+  throw internalError(`A closure has format ${graph.version}, not ${GRAPH_VERSION}.`);
+}
+
+/**
+ * Makes captured code again, loading the libraries that it uses. Each call gives fresh variables. A class that this
+ * process has revived before stays the same object, and takes on the statics and variables of this capture.
+ */
+export async function revive(bytes: Uint8Array): Promise<unknown> {
+  const { root, nodes } = readGraph(bytes);
+  for (const node of nodes) if (node.kind === 'library') await preload(node.module);
+  return new Revival(nodes, true).complete(root);
+}
+
+/** As `revive`, for records: it does not wait, and it leaves the classes that this process knows as they are. */
+export function reviveSync(bytes: Uint8Array): unknown {
+  const { root, nodes } = readGraph(bytes);
+  return new Revival(nodes, false).complete(root);
 }

@@ -45,6 +45,11 @@ export const IMPORT_META = '$importMeta';
 export const IMPORT = '$imprt';
 export const privateVariable = (name: string): string => `$private_${name}`;
 
+/** Code that has been revived can be captured again, with its private names renamed already. */
+function privateNameOf(node: AnyNode): string | undefined {
+  return node.type === 'Identifier' ? /^\$private_(.+)/.exec(node.name)?.[1] : undefined;
+}
+
 const require = createRequire(import.meta.url);
 const CACHED_SYNTAXES = 2000;
 const syntaxes = new Map<string, FunctionSyntax | undefined>();
@@ -132,7 +137,7 @@ class Analysis {
     const scopes = analyze(program as never, { ecmaVersion: 2022, ignoreEval: true, fallback: 'iteration' });
     for (const reference of scopes.globalScope!.through) {
       const identifier = reference.identifier as unknown as AnyNode & { type: 'Identifier' };
-      if (!this.#parents.has(identifier)) continue;
+      if (!this.#parents.has(identifier) || privateNameOf(identifier)) continue;
       const { name } = identifier;
       if (name === 'eval' || name === 'arguments') syntax.obstacle = `uses the \`${name}\` of the code around it`;
       const variable = this.#use(name, identifier);
@@ -152,7 +157,7 @@ class Analysis {
       if (member.type === 'MethodDefinition') {
         if (member.kind !== 'constructor' && member.key.type !== 'PrivateIdentifier') replace(member, ';');
       } else if (member.type === 'StaticBlock' || member.static) replace(member, ';');
-      else if (member.computed) this.#syntax.obstacle = 'has a field with a computed name';
+      else if (member.computed && !privateNameOf(member.key)) this.#syntax.obstacle = 'has a field with a computed name';
     }
   }
 
@@ -189,6 +194,8 @@ class Analysis {
       if (/^(_*require|__vite_ssr_dynamic_import__)$/.test(node.callee.name)) this.#noteSpecifier(node.arguments[0]);
     } else if (node.type === 'PrivateIdentifier') {
       this.#renamePrivate(node, parent);
+    } else if (privateNameOf(node)) {
+      syntax.privateNames.add(privateNameOf(node)!);
     }
   }
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { exec } from 'node:child_process';
+import { exec, execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { readFile } from 'node:fs';
@@ -11,8 +11,16 @@ import { promisify } from 'node:util';
 import { parse } from 'acorn';
 import fc from 'fast-check';
 import { Packr } from 'msgpackr';
-import { capture, perExecutor, revive, TRAVEL, travelAs } from '../../src/closure/index.ts';
+import { capture, perExecutor, revive, reviveSync, TRAVEL, travelAs } from '../../src/closure/index.ts';
 
+/** Calls the function in a process that has seen none of this file's classes. */
+const callElsewhere = (fn) => {
+  const program = `import { readFileSync } from 'node:fs';
+    import { capture, revive } from '${import.meta.resolve('../../src/closure/index.ts')}';
+    process.stdout.write(capture((await revive(readFileSync(0)))()));`;
+  const flags = ['--import', 'tsx', '--input-type=module', '-e', program];
+  return reviveSync(execFileSync(process.execPath, flags, { input: capture(fn) }));
+};
 const copy = async <T>(value: T) => (await revive(capture(value))) as T;
 const refuses = (value: unknown, message: RegExp) =>
   assert.throws(() => capture(value), { condition: 'TASK_NOT_SERIALIZABLE', message });
@@ -94,7 +102,8 @@ test('classes keep inheritance, statics, accessors and private fields, and run n
     }
   }
   const square = Object.assign(new Square(), { side: 3 });
-  const run = await copy(() => [
+  const [returned, ...results] = callElsewhere(() => [
+    new Square(),
     square.describe(),
     new Square().describe(),
     [...square],
@@ -103,7 +112,9 @@ test('classes keep inheritance, statics, accessors and private fields, and run n
     Square.count,
     log,
   ]);
-  assert.deepEqual(run(), ['square in cm: 9', 'square in cm: 4', [3], true, '{"side":2}', 1, ['defined']]);
+  assert.ok(returned instanceof Square);
+  assert.equal(returned.describe(), 'square in cm: 4');
+  assert.deepEqual(results, ['square in cm: 9', 'square in cm: 4', [3], true, '{"side":2}', 1, ['defined']]);
 });
 
 test('an arrow keeps its own `this`, and takes only the members it uses', async () => {
