@@ -20,3 +20,22 @@ export function idOfClass(type: object): string {
   if (!ids.has(type)) rememberClass(type, crypto.randomUUID());
   return ids.get(type)!;
 }
+
+export type StandIn = [copy: { prototype: object }, original: { prototype: object }];
+
+/**
+ * Only its constructor can give an object the private fields of the user's own class. An instance that comes back to
+ * the driver therefore keeps the methods of the copy, on a prototype that inherits from the original's.
+ */
+export function graftOntoOriginals(standIns: readonly StandIn[]): void {
+  const copies = new Set(standIns.map(([copy]) => copy.prototype));
+  const membersOf = (prototype: object): PropertyDescriptorMap =>
+    copies.has(prototype)
+      ? { ...membersOf(Object.getPrototypeOf(prototype)), ...Object.getOwnPropertyDescriptors(prototype) }
+      : {};
+  const members = standIns.map(([copy]) => membersOf(copy.prototype));
+  standIns.forEach(([{ prototype }, original], index) => {
+    Object.setPrototypeOf(Object.defineProperties(prototype, members[index]), original.prototype);
+    Reflect.deleteProperty(prototype, 'constructor');
+  });
+}

@@ -25,7 +25,7 @@ export function classOf(prototype: object): AnyFunction | undefined {
 }
 
 export function mayDeclarePrivates(type: AnyFunction): boolean {
-  return /[\s;{}]#[\p{ID_Start}$_]/u.test(Function.prototype.toString.call(type));
+  return /[\s;{}]#[\p{ID_Start}$_]|\[\$private_/u.test(Function.prototype.toString.call(type));
 }
 
 export function classTraits(prototype: object | null): ClassTraits {

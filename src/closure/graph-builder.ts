@@ -305,6 +305,7 @@ export class GraphBuilder {
     if (!fn.prototype || syntax.isGenerator) return node;
     node.instancePrototype = this.#refer(fn.prototype, trail);
     if (syntax.form === 'class' || syntax.receiver.whole) node.classId = idOfClass(fn);
+    node.hasPrivates = classTraits(fn.prototype).shippedPrivates;
     return node;
   }
 

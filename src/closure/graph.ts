@@ -42,6 +42,8 @@ export interface FunctionNode extends Members {
   code?: FunctionCode;
   /** Names a class in every process. */
   classId?: string;
+  /** The class, or one that it extends, has private names. */
+  hasPrivates?: boolean;
   superObject?: Ref;
   /** The node of its `prototype` property, which holds a class's methods. */
   instancePrototype?: Ref;

@@ -3,7 +3,15 @@
 import { builtinModules, createRequire } from 'node:module';
 import { promisify, types } from 'node:util';
 import { loadedScripts, type Script } from './inspector.ts';
-import { bindingsOfOwn, namespaceOf, fileOf, type LibraryModule, type LibraryReference, OWN_ROOT, PROMISE_FORM } from './modules.ts';
+import {
+  bindingsOfOwn,
+  fileOf,
+  type LibraryModule,
+  type LibraryReference,
+  namespaceOf,
+  OWN_ROOT,
+  PROMISE_FORM,
+} from './modules.ts';
 
 export type Author = 'user' | 'own' | 'package' | 'builtin';
 

@@ -1,7 +1,7 @@
 import { Deserializer } from 'node:v8';
 import { Script } from 'node:vm';
 import { internalError } from '../core/errors.ts';
-import { classWithId, rememberClass } from './class-identity.ts';
+import { classWithId, graftOntoOriginals, rememberClass, type StandIn } from './class-identity.ts';
 import {
   type FunctionCode,
   type FunctionFactory,
@@ -62,14 +62,21 @@ class Revival {
   readonly #rebuilding = new Set<number>();
   /** The classes of this process that are taken as they are. */
   readonly #kept = new Set<unknown>();
+  readonly #standIns: StandIn[] = [];
 
   constructor(nodes: readonly GraphNode[], refreshesClasses: boolean) {
     this.#nodes = nodes;
     this.#refreshesClasses = refreshesClasses;
   }
 
+  run(root: Ref): unknown {
+    const value = this.#complete(root);
+    graftOntoOriginals(this.#standIns);
+    return value;
+  }
+
   /** The value, with all that it reaches filled in. */
-  complete(root: Ref): unknown {
+  #complete(root: Ref): unknown {
     const pending: number[] = [];
     const resolve: Resolve = (ref) => {
       if (typeof ref !== 'object' || ref === null) return ref;
@@ -106,7 +113,7 @@ class Revival {
       case 'rebuilt':
         if (this.#rebuilding.has(index)) throw internalError('A captured value is needed to rebuild itself.');
         this.#rebuilding.add(index);
-        return (this.complete(node.rebuild) as (state: unknown) => unknown)(this.complete(node.state));
+        return (this.#complete(node.rebuild) as (state: unknown) => unknown)(this.#complete(node.state));
       case 'object':
         if (node.base !== 'Object') return Reflect.construct(globalThis[node.base], []);
         return 'prototype' in node ? Object.create(resolve(node.prototype) as object | null) : {};
@@ -115,17 +122,19 @@ class Revival {
     }
   }
 
-  #makeFunction({ classId, code, name }: FunctionNode): object {
+  #makeFunction({ classId, code, name, hasPrivates }: FunctionNode): object {
     const known = classId === undefined ? undefined : classWithId(classId);
     const earlier = known && revived.get(known);
-    if (known && (!earlier || !this.#refreshesClasses)) {
+    const original = earlier ? undefined : known;
+    if (known && (original ? !hasPrivates : !this.#refreshesClasses)) {
       this.#kept.add(known);
       return known;
     }
     if (known && earlier?.text === code!.text) return known;
     const [made, setVariables, home] = factoryOf(code!)();
     revived.set(made, { text: code!.text, setVariables, home });
-    if (classId) rememberClass(made, classId);
+    if (original) this.#standIns.push([made, original] as StandIn);
+    else if (classId) rememberClass(made, classId);
     return Object.defineProperty(made, 'name', { value: name });
   }
 
@@ -156,11 +165,11 @@ function readGraph(bytes: Uint8Array): Graph {
 export async function revive(bytes: Uint8Array): Promise<unknown> {
   const { root, nodes } = readGraph(bytes);
   for (const node of nodes) if (node.kind === 'library') await preload(node.module);
-  return new Revival(nodes, true).complete(root);
+  return new Revival(nodes, true).run(root);
 }
 
 /** As `revive`, for records: it does not wait, and it leaves the classes that this process knows as they are. */
 export function reviveSync(bytes: Uint8Array): unknown {
   const { root, nodes } = readGraph(bytes);
-  return new Revival(nodes, false).complete(root);
+  return new Revival(nodes, false).run(root);
 }

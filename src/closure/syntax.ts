@@ -157,7 +157,8 @@ class Analysis {
       if (member.type === 'MethodDefinition') {
         if (member.kind !== 'constructor' && member.key.type !== 'PrivateIdentifier') replace(member, ';');
       } else if (member.type === 'StaticBlock' || member.static) replace(member, ';');
-      else if (member.computed && !privateNameOf(member.key)) this.#syntax.obstacle = 'has a field with a computed name';
+      else if (member.computed && !privateNameOf(member.key))
+        this.#syntax.obstacle = 'has a field with a computed name';
     }
   }
 
