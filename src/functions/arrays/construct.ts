@@ -1,7 +1,7 @@
 /** Arrays made of values and of other arrays. */
 import { ArrayType, type DataType, INT, StructField, StructType } from '../../core/types.ts';
 import { ANY, ANY_ARRAY, exactly } from '../coercion/type-class.ts';
-import { type Definition, rest, scalar } from '../definition.ts';
+import { type Definition, rest, type Scalar, scalar } from '../definition.ts';
 import { sqlStruct, sqlType } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
 import { mapList, once, onceEach } from '../sql/lambda.ts';
@@ -35,7 +35,7 @@ export const construct: readonly Definition[] = [
     name: 'array',
     doc: 'An array of these values.',
     args: { cols: rest(ANY) },
-    resolve(args, call) {
+    resolve(args, call): Scalar {
       const { type, values } = call.unify(args);
       return {
         returns: new ArrayType(
@@ -61,7 +61,7 @@ export const construct: readonly Definition[] = [
     name: 'flatten',
     doc: 'The elements of an array of arrays, as one array.',
     args: { col: ONLY_ARRAY },
-    resolve([arrays], call) {
+    resolve([arrays], call): Scalar {
       const { elementType: inner, containsNull } = arrayType(arrays);
       if (inner.kind !== 'array') throw call.mismatch('UNEXPECTED_INPUT_TYPE', 'an array of arrays is needed');
       return {

@@ -5,7 +5,7 @@ import type { Call } from '../call.ts';
 import { ANY, ANY_ARRAY, ANY_MAP, exactly } from '../coercion/type-class.ts';
 import { commonType, widerTypeWithoutStrings } from '../coercion/widen.ts';
 import { constant } from '../constant.ts';
-import { type Definition, literalArg, optional, rest, scalar } from '../definition.ts';
+import { type Definition, literalArg, optional, rest, type Scalar, scalar } from '../definition.ts';
 import { sqlField, sqlStruct } from '../sql/dialect.ts';
 import { mapList, once, onceEach } from '../sql/lambda.ts';
 import { unlessNull } from '../sql/nulls.ts';
@@ -36,7 +36,7 @@ export const definitions: readonly Definition[] = [
     name: 'map',
     doc: 'A map of these keys and values, given in turn.',
     args: { cols: rest(ANY) },
-    resolve(args, call) {
+    resolve(args, call): Scalar {
       if (args.length % 2 !== 0) throw call.wrongCount('an even number of');
       const [keys, values] = [side(args, 'KEY', call), side(args, 'VALUE', call)];
       requireKeyType(keys.type, call);
@@ -73,7 +73,7 @@ export const definitions: readonly Definition[] = [
     name: 'map_from_entries',
     doc: 'A map of an array of structs that each hold a key and a value.',
     args: { col: ONLY_ARRAY },
-    resolve([entries], call) {
+    resolve([entries], call): Scalar {
       const { elementType: entry, containsNull } = arrayType(entries);
       if (entry.kind !== 'struct' || entry.fields.length !== 2) {
         throw call.mismatch('UNEXPECTED_INPUT_TYPE', 'an array of structs with two fields is needed');
@@ -163,7 +163,7 @@ export const definitions: readonly Definition[] = [
     name: 'map_contains_key',
     doc: 'Whether a map has a key.',
     args: { col: ANY, value: literalArg(ANY) },
-    resolve([map, key], call) {
+    resolve([map, key], call): Scalar {
       if (key.type.kind === 'void') throw call.mismatch('NULL_TYPE', 'the key cannot be an untyped NULL');
       return {
         returns: BOOLEAN,

@@ -3,7 +3,7 @@ import { ArrayType, BINARY, INT, STRING } from '../../core/types.ts';
 import { outOfBounds } from '../arrays/access.ts';
 import type { Call } from '../call.ts';
 import { ANY, exactly } from '../coercion/type-class.ts';
-import { type Definition, literalArg, optional, rest, scalar } from '../definition.ts';
+import { type Definition, literalArg, optional, rest, type Scalar, scalar } from '../definition.ts';
 import { mapList, once } from '../sql/lambda.ts';
 import { unlessNull } from '../sql/nulls.ts';
 import type { Typed } from '../typed.ts';
@@ -42,7 +42,7 @@ export const concatenation: readonly Definition[] = [
     name: 'concat_ws',
     doc: 'These strings, or the strings in these arrays, with a separator between them and nulls left out.',
     args: { sep: literalArg(STRING), cols: rest(ANY) },
-    resolve: ([separator, ...parts], call) => ({
+    resolve: ([separator, ...parts], call): Scalar => ({
       returns: STRING,
       nullable: separator.nullable,
       operands: [
@@ -72,7 +72,7 @@ export const concatenation: readonly Definition[] = [
     name: 'elt',
     doc: 'The `n`th of the inputs, counting from 1.',
     args: { n: INT, input: ANY, inputs: rest(ANY) },
-    resolve([n, ...inputs], call) {
+    resolve([n, ...inputs], call): Scalar {
       const choices = textOrBytes(inputs, call);
       return {
         returns: choices[0].type.kind === 'binary' ? BINARY : STRING,

@@ -49,7 +49,7 @@ export const definitions: readonly Definition[] = [
   scalar({
     name: 'get_field',
     args: { child: ANY, position: INT, spelling: optional(STRING) },
-    resolve([child, position, spelling], call) {
+    resolve([child, position, spelling], call): Scalar {
       const index = call.constant(position) as number;
       const { type } = child;
       const field = ((type.kind === 'array' ? type.elementType : type) as StructType).fields[index];
