@@ -1,11 +1,9 @@
 /** Intervals as Spark's cast to string prints them. */
 import type { Datum } from '../datum.ts';
+import { FIELD_MICROS } from '../intervals/parse.ts';
 import { DAY_TIME_UNITS, type DataType, type DayTimeIntervalType, type YearMonthIntervalType } from '../types.ts';
-import { MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND } from './calendar.ts';
+import { MICROS_PER_SECOND } from './calendar.ts';
 import { formatFraction } from './text.ts';
-
-/** The microseconds in each field of a day-time interval, from day to second. */
-export const DAY_TIME_MICROS = [MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND].map(BigInt);
 
 export type CalendarParts = readonly [months: number, days: number, micros: bigint];
 
@@ -20,14 +18,14 @@ function dayTimeFields(micros: bigint, { startField, endField }: DayTimeInterval
   let text = micros < 0n ? '-' : '';
   for (let field = startField; field <= endField; field++) {
     if (field > startField) text += DAY_TIME_UNITS[field] === 'hour' ? ' ' : ':';
-    text += String(rest / DAY_TIME_MICROS[field]).padStart(field === 0 ? 1 : 2, '0');
-    rest %= DAY_TIME_MICROS[field];
+    text += String(rest / FIELD_MICROS[field]).padStart(field === 0 ? 1 : 2, '0');
+    rest %= FIELD_MICROS[field];
   }
   return DAY_TIME_UNITS[endField] === 'second' ? text + formatFraction(Number(rest)) : text;
 }
 
 function calendarText([months, days, micros]: CalendarParts): string {
-  const [, hour, minute] = DAY_TIME_MICROS;
+  const [, hour, minute] = FIELD_MICROS;
   const rest = Math.abs(Number(micros % minute));
   const seconds = `${micros < 0n ? '-' : ''}${Math.floor(rest / MICROS_PER_SECOND)}${formatFraction(rest % MICROS_PER_SECOND)}`;
   const amounts = {

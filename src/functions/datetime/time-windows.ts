@@ -1,0 +1,110 @@
+/** Buckets of time. The analyzer turns `window` into a row for each element of `time_windows`. */
+import { MICROS_PER_DAY } from '../../core/datetime/calendar.ts';
+import { notImplemented, SparkError } from '../../core/errors.ts';
+import { parseCalendarInterval } from '../../core/intervals/parse.ts';
+import { isIntegral, isTimestamp } from '../../core/type-traits.ts';
+import { ArrayType, type DataType, StructType } from '../../core/types.ts';
+import type { Call } from '../call.ts';
+import { ANY, ANY_TIMESTAMP } from '../coercion/type-class.ts';
+import { type Definition, literalArg, optional, type Scalar, scalar } from '../definition.ts';
+import { sqlField, sqlStruct, sqlType } from '../sql/dialect.ts';
+import type { Typed } from '../typed.ts';
+
+interface Grid {
+  readonly time: Typed;
+  readonly duration: bigint;
+  readonly slide: bigint;
+  readonly start: bigint;
+}
+
+function microsOf(written: Typed): bigint {
+  const value = written.kind === 'constant' ? written.value : null;
+  if (value !== null && isIntegral(written.type)) return BigInt(value as number | bigint);
+  const parts = typeof value === 'string' ? parseCalendarInterval(value) : undefined;
+  if (parts?.[0] === 0) return BigInt(parts[1]) * BigInt(MICROS_PER_DAY) + parts[2];
+  const message = `The durations of a window are literals such as '10 minutes', with no months or years, not ${written.text}.`;
+  throw new SparkError('INVALID_PARAMETER_VALUE.INTERVAL', message);
+}
+
+function boundsType(type: DataType): DataType | undefined {
+  if (type.kind !== 'struct' || type.fieldNames().join() !== 'start,end') return undefined;
+  return isTimestamp(type.fields[1].dataType) ? type.fields[1].dataType : undefined;
+}
+
+function gridOf([time, ...written]: readonly Typed[], call: Call): Grid {
+  const [duration, slide = duration, start = 0n] = written.map(microsOf);
+  if (duration <= 0n || slide <= 0n) throw call.mismatch('VALUE_OUT_OF_RANGE', 'the durations must be above zero');
+  if (slide > duration || start >= slide || -start >= slide) {
+    const rule = 'the slide must be at most the duration, and the start less than the slide';
+    throw call.mismatch('PARAMETER_CONSTRAINT_VIOLATION', rule);
+  }
+  return {
+    time: boundsType(time.type) ? call.fn('window_time', time) : call.coerce(time, ANY_TIMESTAMP),
+    duration,
+    slide,
+    start,
+  };
+}
+
+function windowType({ time }: Grid): StructType {
+  return new StructType().add('start', time.type).add('end', time.type);
+}
+
+/** The microseconds at which the last window that holds the time begins. */
+function lastStartSql(time: string, { slide, start }: Grid): string {
+  return `(epoch_us(${time}) - ((epoch_us(${time}) - (${start})) % ${slide} + ${slide}) % ${slide})`;
+}
+
+function windowSql(start: string, { duration }: Grid): string {
+  return sqlStruct([`make_timestamp(${start})`, `make_timestamp(${start} + ${duration})`]);
+}
+
+function windowsOf(args: readonly Typed[], call: Call): Scalar {
+  const grid = gridOf(args, call);
+  const returns = new ArrayType(windowType(grid), false);
+  const { duration, slide, start } = grid;
+  return {
+    returns,
+    operands: [grid.time],
+    variant: `${duration} ${slide} ${start}`,
+    nullable: false,
+    sql: ([time], emit) => {
+      const [last, each] = [lastStartSql(time.sql, grid), emit.fresh()];
+      const starts = `range(${last}, epoch_us(${time}) - ${duration}, -${slide})`;
+      const windows =
+        duration === slide
+          ? `[${windowSql(last, grid)}]`
+          : `list_transform(${starts}, lambda ${each}: ${windowSql(each, grid)})`;
+      return `CASE WHEN ${time} IS NULL THEN CAST([] AS ${sqlType(returns)}) ELSE ${windows} END`;
+    },
+  };
+}
+
+const GRID_PARAMETERS = {
+  timeColumn: ANY,
+  windowDuration: literalArg(ANY),
+  slideDuration: optional(literalArg(ANY)),
+  startTime: optional(literalArg(ANY)),
+};
+
+export const timeWindows: readonly Definition[] = [
+  scalar({ name: 'time_windows', args: GRID_PARAMETERS, resolve: windowsOf }),
+  scalar({
+    name: 'window',
+    doc: 'Puts a row in each window of time that holds its timestamp, as a struct of `start` and `end`.',
+    args: GRID_PARAMETERS,
+    resolve: () => {
+      throw notImplemented('A time window in this place of a query');
+    },
+  }),
+  scalar({
+    name: 'window_time',
+    doc: 'The last instant of a window of time, a microsecond before its end.',
+    args: { windowColumn: ANY },
+    resolve: ([window], call): Scalar => {
+      const returns = boundsType(window.type);
+      if (!returns) throw call.mismatch('UNEXPECTED_INPUT_TYPE', `"${window.text}" is not a window of time`);
+      return { returns, nullable: true, sql: ([bounds]) => `(${sqlField(bounds.sql, 1)} - to_microseconds(1))` };
+    },
+  }),
+];
