@@ -1,0 +1,126 @@
+import type { Expression } from '../../plan/expression.ts';
+import { isPlainObject, textArgument, wrongArgument } from './arguments.ts';
+import { Column, named, placed, referenceOf, referencesOf } from './column.ts';
+import { Combinations } from './combinations.ts';
+import { cubeSets, GroupedData, rollupSets } from './grouped-data.ts';
+import type { ColumnOf, ColumnOrName, Many, Name, OutputName, Reference, Resolve, Ref, Untyped, IfUntyped, OperandValue } from './typing/columns.ts';
+import type { Dropped, Nullable, Renamed, Selected, WithColumn, WithColumns } from './typing/rows.ts';
+
+function entriesOf(name: string, record: unknown): [string, unknown][] {
+  if (isPlainObject(record)) return Object.entries(record);
+  if (record instanceof Map) return [...record];
+  throw wrongArgument('NOT_DICT', name, 'an object whose keys are column names', record);
+}
+
+function valueOf(name: string, col: unknown): { name: string; value: Expression } {
+  if (col instanceof Column) return { name: textArgument('colName', name), value: col.expression };
+  throw wrongArgument('NOT_COLUMN', 'col', 'a Column (F.lit makes one of a value)', col);
+}
+
+/**
+ * Rows with named, typed columns, described lazily: nothing runs before an action such as `collect` or `show`. `R` is
+ * the row type where the compiler knows it.
+ *
+ * @example
+ * await exams.where('result > 70').groupBy('school').agg(F.avg('result').alias('mean')).show();
+ */
+export class DataFrame<R = Untyped> extends Combinations<R> {
+  /** A column of this very frame, which tells the sides of a join apart: `a.col('id').equalTo(b.col('id'))`. */
+  col<const S extends Reference<R>>(name: S): Column<IfUntyped<R, Untyped, Ref<S>>, OutputName<S>, never> {
+    return placed(named(textArgument('name', name), this.plan.planId)) as Column<Untyped, Untyped, never>;
+  }
+
+  /** The columns whose names match a regular expression in backticks: ``df.colRegex('`id.*`')``. */
+  colRegex(colName: string): Column {
+    const pattern = /^`(.+)`$/s.exec(textArgument('colName', colName))?.[1];
+    return placed(pattern ? { kind: 'regexColumns', pattern } : named(colName, this.plan.planId));
+  }
+
+  /** Picks and computes columns: `df.select('name', F.col('age').plus(1).alias('next'))`. */
+  select<const C extends Many<ColumnOrName<R>>>(...cols: C): DataFrame<Selected<R, C>> {
+    return this.derive({ kind: 'project', input: this.plan, select: referencesOf(cols) });
+  }
+
+  /** `select` with SQL expressions: `df.selectExpr('name', 'age + 1 AS next')`. */
+  selectExpr(...expr: Many<string>): DataFrame {
+    const select = expr.flat().map((text): Expression => ({ kind: 'sqlExpression', text: textArgument('expr', text) }));
+    return this.derive({ kind: 'project', input: this.plan, select });
+  }
+
+  /** Adds a column, or replaces the one of this name: `df.withColumn('adult', F.col('age').geq(18))`. */
+  withColumn<K extends string, T>(colName: K, col: Column<T, string, Reference<R>>): DataFrame<WithColumn<R, K, T>> {
+    return this.derive({ kind: 'withColumns', input: this.plan, columns: [valueOf(colName, col)] });
+  }
+
+  /** Adds or replaces several columns: `df.withColumns({ a: F.lit(1), b: F.col('x') })`. */
+  withColumns<C extends Readonly<Record<string, ColumnOf<R>>>>(colsMap: C): DataFrame<WithColumns<R, C>> {
+    const columns = entriesOf('colsMap', colsMap).map(([name, col]) => valueOf(name, col));
+    return this.derive({ kind: 'withColumns', input: this.plan, columns });
+  }
+
+  /** Renames a column, if the frame has it. */
+  withColumnRenamed<From extends Name<R>, To extends string>(existing: From, name: To): DataFrame<Renamed<R, Record<From, To>>> {
+    const renames = [[textArgument('existing', existing), textArgument('new', name)] as const];
+    return this.derive({ kind: 'rename', input: this.plan, renames });
+  }
+
+  /** Renames several columns, one after the other: `df.withColumnsRenamed({ nome: 'name' })`. */
+  withColumnsRenamed<const M extends { readonly [K in keyof M]: K extends Name<R> ? string : never }>(colsMap: M): DataFrame<Renamed<R, M>> {
+    const renames = entriesOf('colsMap', colsMap).map(([from, to]) => [from, textArgument('colsMap', to)] as const);
+    return this.derive({ kind: 'rename', input: this.plan, renames });
+  }
+
+  /** Takes columns away, if the frame has them. */
+  drop<const C extends Many<Name<R> | ColumnOf<R>>>(...cols: C): DataFrame<Dropped<R, C>> {
+    const columns = (cols.flat() as unknown[]).map((col) => (typeof col === 'string' ? col : referenceOf(col)));
+    return this.derive({ kind: 'drop', input: this.plan, columns });
+  }
+
+  /** Names all columns by position: `df.toDF('id', 'name')`. */
+  toDF(...cols: Many<string>): DataFrame {
+    if (cols.length === 0) return new DataFrame(this.sparkSession, this.plan);
+    return this.derive({ kind: 'nameColumns', input: this.plan, names: cols.flat().map((name) => textArgument('cols', name)) });
+  }
+
+  /** Groups the rows for an aggregation: `df.groupBy('school').agg(F.avg('result'))`. */
+  groupBy<const C extends Many<ColumnOrName<R>>>(...cols: C): GroupedData<R, Selected<R, C>> {
+    return new GroupedData(this, { kind: 'keys', keys: referencesOf(cols) });
+  }
+
+  /** The same as `groupBy`. */
+  groupby<const C extends Many<ColumnOrName<R>>>(...cols: C): GroupedData<R, Selected<R, C>> {
+    return this.groupBy(...cols);
+  }
+
+  /** Groups by all these columns, then by all but the last, and so on up to the grand total. */
+  rollup<const C extends Many<ColumnOrName<R>>>(...cols: C): GroupedData<R, Nullable<Selected<R, C>>> {
+    const keys = referencesOf(cols);
+    return new GroupedData(this, { kind: 'sets', keys, sets: rollupSets(keys) });
+  }
+
+  /** Groups by every subset of these columns. */
+  cube<const C extends Many<ColumnOrName<R>>>(...cols: C): GroupedData<R, Nullable<Selected<R, C>>> {
+    const keys = referencesOf(cols);
+    return new GroupedData(this, { kind: 'sets', keys, sets: cubeSets(keys) });
+  }
+
+  /** Groups by each of these sets of columns: `df.groupingSets([['city', 'model'], ['city'], []], 'city', 'model')`. */
+  groupingSets<const C extends Many<ColumnOrName<R>>>(
+    groupingSets: readonly (readonly ColumnOrName<R>[])[],
+    ...cols: C
+  ): GroupedData<R, Nullable<Selected<R, C>>> {
+    return new GroupedData(this, { kind: 'sets', keys: referencesOf(cols), sets: groupingSets.map(referencesOf) });
+  }
+
+  /** Aggregates all rows: `df.agg(F.max('age'))`, `df.agg({ age: 'max' })`. */
+  agg<const C extends Many<ColumnOf<R>>>(...exprs: C): DataFrame<Selected<R, C>>;
+  agg(exprs: { readonly [K in Name<R> | '*']?: string }): DataFrame;
+  agg(...exprs: Untyped[]): DataFrame {
+    return this.groupBy().agg(...exprs);
+  }
+
+  /** Applies a function to this frame, to keep a chain flowing: `df.transform(withAge, 2027)`. */
+  transform<Args extends unknown[], Result>(func: (df: DataFrame<R>, ...args: Args) => Result, ...args: Args): Result {
+    return func(this, ...args);
+  }
+}

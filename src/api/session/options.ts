@@ -1,0 +1,16 @@
+import type { Options } from '../../plan/plan.ts';
+
+export type OptionValue = string | number | boolean | bigint | null | undefined;
+
+/** Options by Spark's names, in any case: `{ header: true, sep: ';' }`. */
+export type OptionValues = Readonly<Record<string, OptionValue>>;
+
+/** The options with more laid over them. A null takes an option away, and `undefined` says nothing. */
+export function withOptions(options: Options, more: OptionValues): Options {
+  const merged = new Map(Object.entries(options));
+  for (const [key, value] of Object.entries(more)) {
+    if (value === null) merged.delete(key.toLowerCase());
+    else if (value !== undefined) merged.set(key.toLowerCase(), String(value));
+  }
+  return Object.fromEntries(merged);
+}

@@ -1,0 +1,112 @@
+import type { StructType } from '../../core/types.ts';
+import { parseColumnName } from '../../parser/index.ts';
+import type { Options, Plan } from '../../plan/plan.ts';
+import { textArgument } from '../dataframe/arguments.ts';
+import type { DataFrame } from '../dataframe/dataframe.ts';
+import type { Untyped } from '../dataframe/typing/columns.ts';
+import type { RowOfSchema } from '../dataframe/typing/schemas.ts';
+import { type OptionValue, type OptionValues, withOptions } from './options.ts';
+import { planWithSchema, type SchemaLike } from './schemas.ts';
+import type { SparkSession } from './spark-session.ts';
+
+/** A file, a folder or a glob, or several. */
+export type Paths = string | readonly string[];
+
+/** The options of a format, and maybe the schema. */
+export interface ReadOptions<S extends SchemaLike = SchemaLike> {
+  readonly schema?: S;
+  readonly [option: string]: OptionValue | SchemaLike;
+}
+
+type Read<R, S> = DataFrame<[S] extends [never] ? R : RowOfSchema<S>>;
+
+/**
+ * Describes a read. Nothing is opened before the first action.
+ *
+ * @example
+ * spark.read.csv('exams.csv', { header: true, inferSchema: true });
+ * spark.read.format('json').schema('id int, name string').load('people/*.json');
+ */
+export class DataFrameReader<R = Untyped> {
+  readonly #session: SparkSession;
+  #format = 'parquet';
+  #options: Options = {};
+  #schema: SchemaLike | undefined;
+
+  /** @internal */
+  constructor(session: SparkSession) {
+    this.#session = session;
+  }
+
+  /** Names the format or connector. The default is `parquet`. */
+  format(source: string): this {
+    this.#format = textArgument('source', source);
+    return this;
+  }
+
+  /** Sets one option, by Spark's name for it. */
+  option(key: string, value: OptionValue): this {
+    return this.options({ [key]: value });
+  }
+
+  /** Sets several options. */
+  options(options: OptionValues): this {
+    this.#options = withOptions(this.#options, options);
+    return this;
+  }
+
+  /** Gives the schema, so that none is inferred. A literal DDL string also types the frame. */
+  schema<S extends SchemaLike>(schema: S): DataFrameReader<RowOfSchema<S>> {
+    this.#schema = schema;
+    return this as DataFrameReader<Untyped>;
+  }
+
+  /** Reads in the format that was named, here or by `format`. */
+  load<S extends SchemaLike = never>(path: Paths = [], options: ReadOptions<S> = {}): Read<R, S> {
+    const { schema = this.#schema, format = this.#format, ...rest } = options;
+    const { path: pathOption, ...merged } = withOptions(this.#options, rest as OptionValues);
+    const paths = [pathOption ?? [], path].flat().map((each) => textArgument('path', each));
+    const read = (known?: StructType): Plan => ({ kind: 'read', format: String(format), paths, options: merged, schema: known });
+    return this.#session.frame(schema === undefined ? read() : planWithSchema(schema, read));
+  }
+
+  /** Reads CSV: `spark.read.csv('exams.csv', { header: true, sep: ';' })`. */
+  csv<S extends SchemaLike = never>(path: Paths, options?: ReadOptions<S>): Read<R, S> {
+    return this.format('csv').load(path, options);
+  }
+
+  /** Reads JSON Lines, or with `multiLine` one document a file. */
+  json<S extends SchemaLike = never>(path: Paths, options?: ReadOptions<S>): Read<R, S> {
+    return this.format('json').load(path, options);
+  }
+
+  /** Reads Parquet: `spark.read.parquet('2024/', '2025/', { mergeSchema: true })`. */
+  parquet(...paths: Paths[] | [...Paths[], ReadOptions]): DataFrame<R> {
+    const isPath = (each: Paths | ReadOptions): each is Paths => typeof each !== 'object' || Array.isArray(each);
+    const options = paths.find((each): each is ReadOptions => !isPath(each));
+    return this.format('parquet').load(paths.filter(isPath).flat(), options) as DataFrame;
+  }
+
+  /** Reads ORC, which only a cluster can. */
+  orc<S extends SchemaLike = never>(path: Paths, options?: ReadOptions<S>): Read<R, S> {
+    return this.format('orc').load(path, options);
+  }
+
+  /** Reads lines into one string column, `value`. */
+  text(path: Paths, options?: OptionValues): DataFrame<R> {
+    return this.format('text').load(path, options);
+  }
+
+  /** Reads a table of a SQL database: `spark.read.jdbc(url, 'orders', { user, password })`. */
+  jdbc(url: string, table: string, options: OptionValues = {}): DataFrame<R> {
+    const { column: partitionColumn, ...rest } = options;
+    return this.format('jdbc').load([], { url, dbtable: table, partitionColumn, ...rest });
+  }
+
+  /** Reads a table or a view. */
+  table(tableName: string): DataFrame {
+    const name = parseColumnName(textArgument('tableName', tableName));
+    const options = Object.keys(this.#options).length > 0 ? this.#options : undefined;
+    return this.#session.frame(this.#session.runtime.pinViews({ kind: 'table', name, options }));
+  }
+}

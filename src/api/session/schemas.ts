@@ -1,0 +1,32 @@
+import { type DataType, StructType } from '../../core/types.ts';
+import { parseDataType, parseSchema } from '../../parser/index.ts';
+import type { Plan } from '../../plan/plan.ts';
+import { wrongArgument } from '../dataframe/arguments.ts';
+
+/** A schema, a DDL string such as `'id int, name string'`, or the promise of either. */
+export type SchemaLike = StructType | string | PromiseLike<StructType | string>;
+
+export function isPromiseLike(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
+}
+
+export function structOf(schema: StructType | string): StructType {
+  if (typeof schema === 'string') return parseSchema(schema);
+  if (schema instanceof StructType) return schema;
+  throw wrongArgument('NOT_STRUCT', 'schema', 'a StructType or a DDL string', schema);
+}
+
+export function dataTypeOf(type: DataType | string): DataType {
+  if (typeof type === 'string') return parseDataType(type);
+  if (typeof type?.simpleString === 'function') return type;
+  throw wrongArgument('NOT_DATATYPE_OR_STR', 'dataType', "a data type or its name, such as 'int'", type);
+}
+
+/** A step that takes a schema. It is deferred where the schema is still a promise. */
+export function planWithSchema(schema: SchemaLike, build: (schema: StructType) => Plan): Plan {
+  if (!isPromiseLike(schema)) return build(structOf(schema));
+  const promised = Promise.resolve(schema);
+  // The first action reports a failure.
+  promised.catch(() => {});
+  return { kind: 'deferred', load: async () => build(structOf(await promised)) };
+}

@@ -1,0 +1,154 @@
+import { callSite, SparkError } from '../../core/errors.ts';
+import { StructType } from '../../core/types.ts';
+import type { Engine, RunOptions } from '../../engine/engine.ts';
+import type { Plan } from '../../plan/plan.ts';
+import { integerArgument, longArgument, textArgument } from '../dataframe/arguments.ts';
+import { DataFrame } from '../dataframe/dataframe.ts';
+import type { Untyped } from '../dataframe/typing/columns.ts';
+import type { RowOfObjects, RowOfSchema } from '../dataframe/typing/schemas.ts';
+import { SparkSessionBuilder } from './builder.ts';
+import { type LocalSchema, localPlan } from './local-data.ts';
+import { mayNameViews } from './plan-parts.ts';
+import { DataFrameReader } from './reader.ts';
+import { Runtime } from './runtime.ts';
+import { RuntimeConfig } from './runtime-config.ts';
+import { type SqlArguments, startStatement } from './statement.ts';
+
+let nextPlanId = 0;
+
+/**
+ * The way into Faísca: it reads data, runs SQL and holds the temp views and settings.
+ *
+ * @example
+ * await using spark = await SparkSession.builder.getOrCreate();
+ * await spark.sql('SELECT 1 + 1 AS two').show();
+ */
+export class SparkSession implements AsyncDisposable {
+  /**
+   * The sessions that have an engine of their own and have not been stopped, oldest first.
+   * @internal
+   */
+  static readonly running = new Set<SparkSession>();
+
+  /** @internal */
+  readonly runtime: Runtime;
+
+  /** The settings of this session. */
+  readonly conf: RuntimeConfig;
+
+  /** @internal */
+  constructor(engine: Engine, parent?: SparkSession) {
+    this.runtime = new Runtime(engine);
+    this.conf = new RuntimeConfig(this.runtime);
+    if (!parent) SparkSession.running.add(this);
+  }
+
+  /** Starts to describe a session: `await SparkSession.builder.appName('demo').getOrCreate()`. */
+  static get builder(): SparkSessionBuilder {
+    return new SparkSessionBuilder();
+  }
+
+  /** The session that was built last and still runs, if any. */
+  static getActiveSession(): SparkSession | undefined {
+    return [...SparkSession.running].at(-1);
+  }
+
+  /** Like `getActiveSession`, but an error where there is none. */
+  static active(): SparkSession {
+    const session = SparkSession.getActiveSession();
+    if (session) return session;
+    throw new SparkError('NO_ACTIVE_OR_DEFAULT_SESSION', 'No session is running. Build one with SparkSession.builder.');
+  }
+
+  /** The version of Spark whose answers Faísca gives. */
+  get version(): string {
+    return '4.1.2';
+  }
+
+  /** Whether `stop` has been called. */
+  get isStopped(): boolean {
+    return this.runtime.isStopped;
+  }
+
+  /** Reads files and tables: `spark.read.csv('exams.csv', { header: true })`. */
+  get read(): DataFrameReader {
+    return new DataFrameReader(this);
+  }
+
+  /** A frame with no rows and no columns. */
+  get emptyDataFrame(): DataFrame {
+    return this.frame({ kind: 'local', schema: new StructType(), batches: [] });
+  }
+
+  /**
+   * A query or a command. The result chains at once; awaiting it checks a query, or waits for a command, which starts
+   * now and runs once. Values reach `?` and `:name` markers as values, never as text.
+   *
+   * @example
+   * await spark.sql('SELECT id FROM exams WHERE result > :min', { min: 70 }).collect();
+   */
+  sql(text: string, args?: SqlArguments, options?: RunOptions): DataFrame & PromiseLike<DataFrame> {
+    return startStatement(this, textArgument('sqlQuery', text), args, options);
+  }
+
+  /** A table or a view. The frame keeps the temp view that the name means now. */
+  table(name: string): DataFrame {
+    return this.read.table(name);
+  }
+
+  /** One bigint column `id`, from `start` up to but without `end`: `spark.range(5)`, `spark.range(10, 0, -2)`. */
+  range(start: number | bigint, end?: number | bigint, step: number | bigint = 1, numPartitions?: number): DataFrame {
+    return this.frame({
+      kind: 'range',
+      start: end === undefined ? 0n : longArgument('start', start),
+      end: longArgument('end', end ?? start),
+      step: longArgument('step', step),
+      partitions: numPartitions === undefined ? undefined : integerArgument('numPartitions', numPartitions, 1),
+    });
+  }
+
+  /**
+   * A frame of objects, arrays or single values. The schema is a DDL string, a StructType, the promise of one, or
+   * just the column names; without types, they are inferred from all rows.
+   *
+   * @example
+   * spark.createDataFrame([{ id: 1, name: 'Ana' }]);
+   * spark.createDataFrame([[1, 'Ana']], 'id int, name string');
+   */
+  createDataFrame<T>(data: Iterable<T>): DataFrame<RowOfObjects<T>>;
+  createDataFrame<const S extends LocalSchema>(data: Iterable<unknown>, schema: S): DataFrame<RowOfSchema<S>>;
+  createDataFrame(data: Iterable<unknown>, schema?: LocalSchema): DataFrame;
+  createDataFrame(data: Iterable<unknown>, schema?: LocalSchema): DataFrame {
+    return this.frame(localPlan(data, schema));
+  }
+
+  /** A session on the same engine, with temp views and settings of its own. Stopping it frees only those. */
+  newSession(): Promise<SparkSession> {
+    return this.runtime.run(async () => new SparkSession(await this.runtime.engine.newSession(), this));
+  }
+
+  /** Cancels every action and command of this session that is running or waiting. */
+  interruptAll(): void {
+    this.runtime.interrupt();
+  }
+
+  /** Waits for the commands already called, cancels the actions that still run, and frees the session. */
+  stop(): Promise<void> {
+    SparkSession.running.delete(this);
+    return this.runtime.stop();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+
+  /**
+   * Makes a frame whose root is this new step, marked with the line of the user's program that is calling.
+   * @internal
+   */
+  frame<R = Untyped>(step: Plan): DataFrame<R> {
+    const origin = callSite();
+    const root = mayNameViews(step) ? this.runtime.pinViews({ ...step, origin }) : step;
+    return new DataFrame(this, { ...root, planId: nextPlanId++, origin });
+  }
+}
