@@ -1,1 +1,44 @@
+export { Column } from './api/dataframe/column.ts';
+export { DataFrame } from './api/dataframe/dataframe.ts';
+export type { ShowOptions } from './api/dataframe/display/show.ts';
+export * as functions from './api/dataframe/functions/index.ts';
+export { GroupedData } from './api/dataframe/grouped-data.ts';
+export type { ColumnOrName, Row } from './api/dataframe/typing/columns.ts';
+export type { RowOfSchema } from './api/dataframe/typing/schemas.ts';
+export { Window, WindowSpec } from './api/dataframe/window.ts';
+export { DataFrameWriter, type WriteOptions } from './api/dataframe/writer.ts';
+export { SparkSessionBuilder } from './api/session/builder.ts';
+export { DataFrameReader, type ReadOptions } from './api/session/reader.ts';
+export { RuntimeConfig } from './api/session/runtime-config.ts';
+export type { SchemaLike } from './api/session/schemas.ts';
+export { SparkSession } from './api/session/spark-session.ts';
 export { SparkError } from './core/errors.ts';
+export {
+  ArrayType,
+  BinaryType,
+  BooleanType,
+  ByteType,
+  CalendarIntervalType,
+  type DataType,
+  DateType,
+  DayTimeIntervalType,
+  DecimalType,
+  DoubleType,
+  FloatType,
+  IntegerType,
+  LongType,
+  MapType,
+  NullType,
+  ShortType,
+  StringType,
+  StructField,
+  StructType,
+  TimestampNTZType,
+  TimestampType,
+  VariantType,
+  YearMonthIntervalType,
+} from './core/types.ts';
+export { Decimal } from './core/values/decimal.ts';
+export { CalendarInterval, DayTimeInterval, YearMonthInterval } from './core/values/intervals.ts';
+export type { Value } from './core/values/value.ts';
+export { Variant } from './core/values/variant.ts';

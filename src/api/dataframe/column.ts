@@ -19,7 +19,9 @@ type Arithmetic<T, U extends string, O, Plain = T | OperandValue<O>> = Column<
   U | OperandUses<O>
 >;
 type Computed<U extends string, O = never> = Column<Untyped, string, U | OperandUses<O>>;
-type CastTo<To> = To extends string ? Exclude<RowOfSchema<`value ${To}`>['value' & keyof RowOfSchema<`value ${To}`>], null> : Untyped;
+type CastTo<To> = To extends string
+  ? Exclude<RowOfSchema<`value ${To}`>['value' & keyof RowOfSchema<`value ${To}`>], null>
+  : Untyped;
 
 /**
  * An expression over the columns of a frame. An operand that is no Column is a literal, a string too. For typed
@@ -138,7 +140,8 @@ export class Column<out T = Untyped, out N extends string = string, out U extend
   /** Whether the value is among these, or among the rows of a frame: `col('id').isin(1, 2)`, `isin([1, 2])`. */
   isin(...values: unknown[]): Column<boolean | null, string, U> {
     const [first] = values;
-    if (!(first instanceof Frame)) return invoke('in', this, ...values.flatMap((value) => listed(value, values.length)));
+    if (!(first instanceof Frame))
+      return invoke('in', this, ...values.flatMap((value) => listed(value, values.length)));
     const { expression } = this;
     const left = expression.kind === 'call' && expression.name === 'struct' ? expression.args : [expression];
     return placed({ kind: 'subquery', form: 'in', plan: first.plan, values: left });

@@ -71,7 +71,13 @@ export abstract class Combinations<R> extends RowTransformations<R> {
   join(other: DataFrame, ...args: unknown[]): DataFrame {
     const [first, second] = args.map((arg) => (isPlainObject(arg) ? undefined : arg));
     const { on = first, how = second } = args.find(isPlainObject) ?? {};
-    return this.derive({ kind: 'join', left: this.plan, right: planOf(other), type: joinTypeOf(how), ...criteriaOf(on) });
+    return this.derive({
+      kind: 'join',
+      left: this.plan,
+      right: planOf(other),
+      type: joinTypeOf(how),
+      ...criteriaOf(on),
+    });
   }
 
   /** Pairs every row with every row of the other frame. */
@@ -85,9 +91,19 @@ export abstract class Combinations<R> extends RowTransformations<R> {
    * @example
    * df.lateralJoin(spark.tvf.explode(F.col('tags').outer()));
    */
-  lateralJoin(other: DataFrame, on?: Column | null, how?: 'inner' | 'cross' | 'left' | 'leftouter' | 'left_outer'): DataFrame {
+  lateralJoin(
+    other: DataFrame,
+    on?: Column | null,
+    how?: 'inner' | 'cross' | 'left' | 'leftouter' | 'left_outer',
+  ): DataFrame {
     const sides = { left: this.plan, right: planOf(other) };
-    return this.derive({ kind: 'join', ...sides, type: joinTypeOf(how), condition: on ? conditionOf(on) : undefined, lateral: true });
+    return this.derive({
+      kind: 'join',
+      ...sides,
+      type: joinTypeOf(how),
+      condition: on ? conditionOf(on) : undefined,
+      lateral: true,
+    });
   }
 
   /** The rows of both frames, matching columns by position. Duplicates stay. */

@@ -3,7 +3,17 @@ import { isPlainObject, textArgument, wrongArgument } from './arguments.ts';
 import { Column, named, placed, referenceOf, referencesOf } from './column.ts';
 import { Combinations } from './combinations.ts';
 import { cubeSets, GroupedData, rollupSets } from './grouped-data.ts';
-import type { ColumnOf, ColumnOrName, Many, Name, OutputName, Reference, Resolve, Ref, Untyped, IfUntyped, OperandValue } from './typing/columns.ts';
+import type {
+  ColumnOf,
+  ColumnOrName,
+  IfUntyped,
+  Many,
+  Name,
+  OutputName,
+  Ref,
+  Reference,
+  Untyped,
+} from './typing/columns.ts';
 import type { Dropped, Nullable, Renamed, Selected, WithColumn, WithColumns } from './typing/rows.ts';
 
 function entriesOf(name: string, record: unknown): [string, unknown][] {
@@ -12,7 +22,7 @@ function entriesOf(name: string, record: unknown): [string, unknown][] {
   throw wrongArgument('NOT_DICT', name, 'an object whose keys are column names', record);
 }
 
-function valueOf(name: string, col: unknown): { name: string; value: Expression } {
+function assignment(name: string, col: unknown): { name: string; value: Expression } {
   if (col instanceof Column) return { name: textArgument('colName', name), value: col.expression };
   throw wrongArgument('NOT_COLUMN', 'col', 'a Column (F.lit makes one of a value)', col);
 }
@@ -49,23 +59,28 @@ export class DataFrame<R = Untyped> extends Combinations<R> {
 
   /** Adds a column, or replaces the one of this name: `df.withColumn('adult', F.col('age').geq(18))`. */
   withColumn<K extends string, T>(colName: K, col: Column<T, string, Reference<R>>): DataFrame<WithColumn<R, K, T>> {
-    return this.derive({ kind: 'withColumns', input: this.plan, columns: [valueOf(colName, col)] });
+    return this.derive({ kind: 'withColumns', input: this.plan, columns: [assignment(colName, col)] });
   }
 
   /** Adds or replaces several columns: `df.withColumns({ a: F.lit(1), b: F.col('x') })`. */
   withColumns<C extends Readonly<Record<string, ColumnOf<R>>>>(colsMap: C): DataFrame<WithColumns<R, C>> {
-    const columns = entriesOf('colsMap', colsMap).map(([name, col]) => valueOf(name, col));
+    const columns = entriesOf('colsMap', colsMap).map(([name, col]) => assignment(name, col));
     return this.derive({ kind: 'withColumns', input: this.plan, columns });
   }
 
   /** Renames a column, if the frame has it. */
-  withColumnRenamed<From extends Name<R>, To extends string>(existing: From, name: To): DataFrame<Renamed<R, Record<From, To>>> {
+  withColumnRenamed<From extends Name<R>, To extends string>(
+    existing: From,
+    name: To,
+  ): DataFrame<Renamed<R, Record<From, To>>> {
     const renames = [[textArgument('existing', existing), textArgument('new', name)] as const];
     return this.derive({ kind: 'rename', input: this.plan, renames });
   }
 
   /** Renames several columns, one after the other: `df.withColumnsRenamed({ nome: 'name' })`. */
-  withColumnsRenamed<const M extends { readonly [K in keyof M]: K extends Name<R> ? string : never }>(colsMap: M): DataFrame<Renamed<R, M>> {
+  withColumnsRenamed<const M extends { readonly [K in keyof M]: K extends Name<R> ? string : never }>(
+    colsMap: M,
+  ): DataFrame<Renamed<R, M>> {
     const renames = entriesOf('colsMap', colsMap).map(([from, to]) => [from, textArgument('colsMap', to)] as const);
     return this.derive({ kind: 'rename', input: this.plan, renames });
   }
@@ -79,7 +94,11 @@ export class DataFrame<R = Untyped> extends Combinations<R> {
   /** Names all columns by position: `df.toDF('id', 'name')`. */
   toDF(...cols: Many<string>): DataFrame {
     if (cols.length === 0) return new DataFrame(this.sparkSession, this.plan);
-    return this.derive({ kind: 'nameColumns', input: this.plan, names: cols.flat().map((name) => textArgument('cols', name)) });
+    return this.derive({
+      kind: 'nameColumns',
+      input: this.plan,
+      names: cols.flat().map((name) => textArgument('cols', name)),
+    });
   }
 
   /** Groups the rows for an aggregation: `df.groupBy('school').agg(F.avg('result'))`. */

@@ -123,7 +123,10 @@ export class GroupedData<R = Untyped, Keys = Untyped> {
       const condition = this.#pivot ? 'REPEATED_CLAUSE' : 'UNSUPPORTED_FEATURE.PIVOT_AFTER_GROUP_BY';
       throw new SparkError(condition, 'A pivot can only follow groupBy, and only once.', { origin: callSite() });
     }
-    return new GroupedData(this.frame, this.grouping, { column: referenceOf(pivotCol), values: values?.map(expressionOf) });
+    return new GroupedData(this.frame, this.grouping, {
+      column: referenceOf(pivotCol),
+      values: values?.map(expressionOf),
+    });
   }
 
   #numeric(name: string, cols: readonly unknown[]): DataFrame {

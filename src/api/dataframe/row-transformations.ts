@@ -22,7 +22,8 @@ function orderOf(args: readonly unknown[]): SortOrder[] {
     throw wrongArgument('LENGTH_SHOULD_BE_THE_SAME', 'ascending', `${keys.length} directions`, ascending);
   }
   return keys.map((key, index) => {
-    const order = typeof key === 'number' ? sortOrder(int(Math.abs(integerArgument('cols', key))), key < 0) : sortOrderOf(key);
+    const order =
+      typeof key === 'number' ? sortOrder(int(Math.abs(integerArgument('cols', key))), key < 0) : sortOrderOf(key);
     return (Array.isArray(ascending) ? ascending[index] : ascending) ? order : sortOrder(order.child, true);
   });
 }
@@ -31,7 +32,8 @@ function orderOf(args: readonly unknown[]): SortOrder[] {
 export abstract class RowTransformations<R> extends FrameActions<R> {
   /** Keeps the rows for which a condition holds: `df.filter(F.col('age').gt(17))`, `df.filter('age > 17')`. */
   filter(condition: ColumnOf<R> | string): DataFrame<R> {
-    const test: Expression = typeof condition === 'string' ? { kind: 'sqlExpression', text: condition } : conditionOf(condition);
+    const test: Expression =
+      typeof condition === 'string' ? { kind: 'sqlExpression', text: condition } : conditionOf(condition);
     return this.derive({ kind: 'filter', input: this.plan, condition: test });
   }
 
@@ -103,12 +105,18 @@ export abstract class RowTransformations<R> extends FrameActions<R> {
   }
 
   /** Spreads the rows over partitions, evenly or by the hash of columns: `df.repartition(8, 'school')`. */
-  repartition(numPartitions: number | ColumnOrName<R> | readonly ColumnOrName<R>[], ...cols: Many<ColumnOrName<R>>): DataFrame<R> {
+  repartition(
+    numPartitions: number | ColumnOrName<R> | readonly ColumnOrName<R>[],
+    ...cols: Many<ColumnOrName<R>>
+  ): DataFrame<R> {
     return this.#repartition([numPartitions, ...cols], referencesOf);
   }
 
   /** Spreads the rows over partitions that each hold a range of the columns' values. */
-  repartitionByRange(numPartitions: number | ColumnOrName<R> | readonly ColumnOrName<R>[], ...cols: Many<ColumnOrName<R>>): DataFrame<R> {
+  repartitionByRange(
+    numPartitions: number | ColumnOrName<R> | readonly ColumnOrName<R>[],
+    ...cols: Many<ColumnOrName<R>>
+  ): DataFrame<R> {
     return this.#repartition([numPartitions, ...cols], orderOf);
   }
 

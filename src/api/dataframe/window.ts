@@ -1,5 +1,5 @@
-import { literal } from '../../plan/build.ts';
 import { BIGINT, INT } from '../../core/types.ts';
+import { literal } from '../../plan/build.ts';
 import type { FrameBound, WindowSpec as Spec, WindowFrame } from '../../plan/expression.ts';
 import { longArgument } from './arguments.ts';
 import { referencesOf, sortOrderOf } from './column.ts';
@@ -53,7 +53,10 @@ export class WindowSpec<out U extends string = Untyped> {
   }
 
   #between(unit: WindowFrame['unit'], start: Offset, end: Offset): WindowSpec<U> {
-    return new WindowSpec({ ...this.spec, frame: { unit, lower: boundOf('start', start), upper: boundOf('end', end) } });
+    return new WindowSpec({
+      ...this.spec,
+      frame: { unit, lower: boundOf('start', start), upper: boundOf('end', end) },
+    });
   }
 }
 

@@ -116,7 +116,10 @@ export class DataFrameWriter {
   }
 
   /** Adds the rows to an existing table, matching columns by position. */
-  async insertInto(tableName: string, options: boolean | { overwrite?: boolean; signal?: AbortSignal } = {}): Promise<void> {
+  async insertInto(
+    tableName: string,
+    options: boolean | { overwrite?: boolean; signal?: AbortSignal } = {},
+  ): Promise<void> {
     const { overwrite, signal } = typeof options === 'boolean' ? { overwrite: options, signal: undefined } : options;
     this.#mode = (overwrite ?? this.#mode === 'overwrite') ? 'overwrite' : 'append';
     await this.#write({ kind: 'insertInto', name: parseColumnName(tableName) }, this.#options, { signal });

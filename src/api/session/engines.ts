@@ -19,7 +19,8 @@ export function settingsFor(program: ReadonlyMap<string, string>): Settings {
   const address = settings.get(REMOTE) || settings.get(MASTER) || process.env.SPARK_REMOTE || 'local[*]';
   const isRemote = address.startsWith('sc://');
   if (!isRemote && !/^local(\[(\*|[1-9]\d*)(\s*,\s*\d+)?\])?$/.test(address)) {
-    const choices = "Use 'local', 'local[N]' or 'local[*]' for this machine, or remote('sc://host:15002') for a cluster.";
+    const choices =
+      "Use 'local', 'local[N]' or 'local[*]' for this machine, or remote('sc://host:15002') for a cluster.";
     throw new SparkError('INVALID_MASTER_URL', `The master '${address.split(';')[0]}' is not understood. ${choices}`);
   }
   settings.set(isRemote ? REMOTE : MASTER, address);

@@ -56,12 +56,19 @@ function typeOrSchema(text: string): DataType {
 }
 
 function planOf(values: readonly unknown[], schema: LocalSchema = []): Plan {
-  if (Array.isArray(schema)) return inferred(values, schema.map((name) => textArgument('schema', name)));
+  if (Array.isArray(schema))
+    return inferred(
+      values,
+      schema.map((name) => textArgument('schema', name)),
+    );
   const typed = (struct: StructType): Plan => local(struct, struct.fields.length === 1 ? asRows(values) : values);
   if (isPromiseLike(schema)) return planWithSchema(schema, typed);
   const type = typeof schema === 'string' ? typeOrSchema(schema) : dataTypeOf(schema as DataType);
   if (type instanceof StructType) return typed(type);
-  return local(new StructType([new StructField('value', type)]), values.map((value) => [value]));
+  return local(
+    new StructType([new StructField('value', type)]),
+    values.map((value) => [value]),
+  );
 }
 
 export function localPlan(data: Iterable<unknown>, schema: LocalSchema | undefined): Plan {

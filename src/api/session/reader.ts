@@ -1,7 +1,7 @@
 import type { StructType } from '../../core/types.ts';
 import { parseColumnName } from '../../parser/index.ts';
 import type { Options, Plan } from '../../plan/plan.ts';
-import { textArgument } from '../dataframe/arguments.ts';
+import { splitOptions, textArgument } from '../dataframe/arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import type { Untyped } from '../dataframe/typing/columns.ts';
 import type { RowOfSchema } from '../dataframe/typing/schemas.ts';
@@ -66,7 +66,13 @@ export class DataFrameReader<R = Untyped> {
     const { schema = this.#schema, format = this.#format, ...rest } = options;
     const { path: pathOption, ...merged } = withOptions(this.#options, rest as OptionValues);
     const paths = [pathOption ?? [], path].flat().map((each) => textArgument('path', each));
-    const read = (known?: StructType): Plan => ({ kind: 'read', format: String(format), paths, options: merged, schema: known });
+    const read = (known?: StructType): Plan => ({
+      kind: 'read',
+      format: String(format),
+      paths,
+      options: merged,
+      schema: known,
+    });
     return this.#session.frame(schema === undefined ? read() : planWithSchema(schema, read));
   }
 
@@ -82,9 +88,8 @@ export class DataFrameReader<R = Untyped> {
 
   /** Reads Parquet: `spark.read.parquet('2024/', '2025/', { mergeSchema: true })`. */
   parquet(...paths: Paths[] | [...Paths[], ReadOptions]): DataFrame<R> {
-    const isPath = (each: Paths | ReadOptions): each is Paths => typeof each !== 'object' || Array.isArray(each);
-    const options = paths.find((each): each is ReadOptions => !isPath(each));
-    return this.format('parquet').load(paths.filter(isPath).flat(), options) as DataFrame;
+    const [files, options] = splitOptions<ReadOptions>(paths);
+    return this.format('parquet').load(files as string[], options) as DataFrame;
   }
 
   /** Reads ORC, which only a cluster can. */

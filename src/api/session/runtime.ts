@@ -27,7 +27,8 @@ function untilAborted(wait: Promise<unknown>, signal: AbortSignal): Promise<void
 }
 
 function asSparkError(error: unknown, signal: AbortSignal): SparkError {
-  if (signal.aborted) return new SparkError('OPERATION_CANCELED', 'The operation was canceled.', { cause: signal.reason });
+  if (signal.aborted)
+    return new SparkError('OPERATION_CANCELED', 'The operation was canceled.', { cause: signal.reason });
   return error instanceof SparkError ? error : internalError(`Unexpected failure: ${String(error)}.`, error);
 }
 

@@ -19,7 +19,11 @@ export function escapeControls(text: string): string {
 function branchesOf(type: DataType): [name: string, type: DataType, remark: string][] {
   switch (type.kind) {
     case 'struct':
-      return type.fields.map((field) => [escapeControls(field.name), field.dataType, ` (nullable = ${field.nullable})`]);
+      return type.fields.map((field) => [
+        escapeControls(field.name),
+        field.dataType,
+        ` (nullable = ${field.nullable})`,
+      ]);
     case 'array':
       return [['element', type.elementType, ` (containsNull = ${type.containsNull})`]];
     case 'map':

@@ -1,5 +1,5 @@
 import { TIME_ZONE } from '../../../core/settings.ts';
-import { prettyText } from '../../../core/text/index.ts';
+import { formatDatum } from '../../../core/text/index.ts';
 import type { RunOptions } from '../../../engine/engine.ts';
 import type { Plan } from '../../../plan/plan.ts';
 import { integerArgument } from '../arguments.ts';
@@ -21,9 +21,12 @@ const MOST_ROWS = 2 ** 31 - 2;
 export async function showString(probe: Probe, plan: Plan, options: ShowOptions): Promise<string> {
   const { n = 20, truncate = true, vertical = false } = options;
   const count = integerArgument('n', typeof n === 'number' ? Math.min(Math.max(n, 0), MOST_ROWS) : n);
-  const width = typeof truncate === 'boolean' ? Number(truncate) * DEFAULT_WIDTH : integerArgument('truncate', truncate);
+  const width =
+    typeof truncate === 'boolean' ? Number(truncate) * DEFAULT_WIDTH : integerArgument('truncate', truncate);
   const { schema, rows } = await collectDatums(probe, limit(plan, count + 1));
-  const zone = probe.settings.read(TIME_ZONE);
-  const cells = rows.slice(0, count).map((row) => row.map((value, at) => prettyText(value, schema.fields[at].dataType, zone)));
+  const style = { timeZone: probe.settings.read(TIME_ZONE), style: 'show' } as const;
+  const cells = rows
+    .slice(0, count)
+    .map((row) => row.map((value, at) => formatDatum(value, schema.fields[at].dataType, style)));
   return formatTable(schema.fieldNames(), cells, { truncate: width, vertical, hasMore: rows.length > count });
 }

@@ -12,7 +12,8 @@ export interface TableLayout {
 const LEAST_WIDTH = 3;
 
 /** The blocks that Spark counts as two columns wide. */
-const WIDE = /[\u1100-\u115F\u2E80-\uA4CF\uAC00-\uD7A3\uF900-\uFAFF\uFE10-\uFE19\uFE30-\uFE6F\uFF00-\uFF60\uFFE0-\uFFE6]/g;
+const WIDE =
+  /[\u1100-\u115F\u2E80-\uA4CF\uAC00-\uD7A3\uF900-\uFAFF\uFE10-\uFE19\uFE30-\uFE6F\uFF00-\uFF60\uFFE0-\uFFE6]/g;
 
 function widthOf(text: string): number {
   return text.length + (text.match(WIDE)?.length ?? 0);

@@ -1,8 +1,18 @@
 /** The functions that make a column of something else: a name, a value, SQL text. */
-import { Column, conditionOf, expressionOf, invoke, named, placed, referenceOf, type AnyColumn } from '../column.ts';
+
 import { textArgument } from '../arguments.ts';
+import { type AnyColumn, Column, conditionOf, expressionOf, invoke, named, placed, referenceOf } from '../column.ts';
 import type { DataFrame } from '../dataframe.ts';
-import type { ArgumentUses, ArgumentValue, ColumnOrName, Known, OperandUses, OperandValue, OutputName, Untyped } from '../typing/columns.ts';
+import type {
+  ArgumentUses,
+  ArgumentValue,
+  ColumnOrName,
+  Known,
+  OperandUses,
+  OperandValue,
+  OutputName,
+  Untyped,
+} from '../typing/columns.ts';
 
 type Sorted<C> = Column<Untyped, string, ArgumentUses<C>>;
 
@@ -26,7 +36,10 @@ export function expr(text: string): Column<Untyped, string, never> {
 }
 
 /** Starts a choice between values: `F.when(F.col('age').lt(18), 'minor').otherwise('adult')`. */
-export function when<C extends Column, V>(condition: C, value: V): Column<OperandValue<V> | undefined, string, OperandUses<C | V>> {
+export function when<C extends Column, V>(
+  condition: C,
+  value: V,
+): Column<OperandValue<V> | undefined, string, OperandUses<C | V>> {
   return placed({ kind: 'call', name: 'when', args: [conditionOf(condition), expressionOf(value)] });
 }
 

@@ -52,7 +52,11 @@ export async function collectDatums(probe: Probe, plan: Plan): Promise<{ schema:
 }
 
 /** The fields that these expressions give. A name that does not resolve fails here, in the analyzer's words. */
-export async function fieldsOf(probe: Probe, input: Plan, select: readonly Expression[]): Promise<readonly StructField[]> {
+export async function fieldsOf(
+  probe: Probe,
+  input: Plan,
+  select: readonly Expression[],
+): Promise<readonly StructField[]> {
   return (await probe.analyze(project(input, select))).fields;
 }
 

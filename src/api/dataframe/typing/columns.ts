@@ -84,7 +84,9 @@ export type Resolve<T, R> = 0 extends 1 & T
             : Meaning extends { readonly present: infer Value }
               ? Exclude<Resolve<Value, R>, null>
               : never
-    : T;
+    : T extends undefined
+      ? null
+      : T;
 
 /** The type of the values that a JavaScript value becomes. */
 export type Widen<V> = V extends string
@@ -112,7 +114,11 @@ export type OperandUses<A> = A extends Column<Untyped, string, infer U> ? Known<
 export type ArgumentValue<A> = A extends string ? ([Known<A>] extends [never] ? Untyped : Ref<A>) : OperandValue<A>;
 
 /** The names that a function's argument refers to. */
-export type ArgumentUses<A> = A extends string ? Known<A> : A extends readonly (infer E)[] ? ArgumentUses<E> : OperandUses<A>;
+export type ArgumentUses<A> = A extends string
+  ? Known<A>
+  : A extends readonly (infer E)[]
+    ? ArgumentUses<E>
+    : OperandUses<A>;
 
 /** The name of the column that a reference selects. */
 export type OutputName<S> = S extends `\`${infer Quoted}\``

@@ -39,7 +39,7 @@ type Tokens<S, Word extends string = '', Done extends string[] = []> = S extends
     : C extends Mark
       ? Tokens<Rest, '', [...Push<Done, Word>, C]>
       : C extends '`' | "'" | '('
-        ? Rest extends `${infer Inner}${C extends '(' ? ')' : C}${infer After}`
+        ? Rest extends `${infer Inner}${Closing<C>}${infer After}`
           ? Tokens<After, C extends '`' ? Inner : Word, Done>
           : never
         : Rest extends `${infer Next}${infer After}`
@@ -48,6 +48,8 @@ type Tokens<S, Word extends string = '', Done extends string[] = []> = S extends
             : Tokens<After, `${Word}${C}${Next}`, Done>
           : Push<Done, `${Word}${C}`>
   : Push<Done, Word>;
+
+type Closing<C extends string> = C extends '(' ? ')' : C;
 
 type Push<Done extends string[], Word extends string> = Word extends '' ? Done : [...Done, Word];
 
