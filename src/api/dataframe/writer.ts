@@ -1,5 +1,5 @@
 import { SparkError } from '../../core/errors.ts';
-import { parseColumnName } from '../../parser/index.ts';
+import { parseTableName } from '../../parser/index.ts';
 import type { SaveMode, Write } from '../../plan/command.ts';
 import type { Options } from '../../plan/plan.ts';
 import { type OptionValue, type OptionValues, withOptions } from '../session/options.ts';
@@ -112,7 +112,7 @@ export class DataFrameWriter {
 
   /** Writes a table of the catalog, matching columns by name. */
   async saveAsTable(name: string, options?: WriteOptions): Promise<void> {
-    await this.#write({ kind: 'saveAsTable', name: parseColumnName(name) }, this.#take(options), options);
+    await this.#write({ kind: 'saveAsTable', name: parseTableName(name) }, this.#take(options), options);
   }
 
   /** Adds the rows to an existing table, matching columns by position. */
@@ -122,7 +122,7 @@ export class DataFrameWriter {
   ): Promise<void> {
     const { overwrite, signal } = typeof options === 'boolean' ? { overwrite: options, signal: undefined } : options;
     this.#mode = (overwrite ?? this.#mode === 'overwrite') ? 'overwrite' : 'append';
-    await this.#write({ kind: 'insertInto', name: parseColumnName(tableName) }, this.#options, { signal });
+    await this.#write({ kind: 'insertInto', name: parseTableName(tableName) }, this.#options, { signal });
   }
 
   /** Takes over what the options say of the writer, and gives all options of the format. */

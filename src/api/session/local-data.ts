@@ -4,11 +4,11 @@ import { SparkError } from '../../core/errors.ts';
 import { type DataType, StructField, StructType } from '../../core/types.ts';
 import { inferSchema } from '../../core/values/infer.ts';
 import { isRecord } from '../../core/values/value.ts';
-import { parseDataType } from '../../parser/index.ts';
+import { parseTypeOrSchema } from '../../parser/index.ts';
 import type { Local, Plan } from '../../plan/plan.ts';
 import { textArgument, wrongArgument } from '../dataframe/arguments.ts';
 import { atCallSite } from '../dataframe/literals.ts';
-import { dataTypeOf, isPromiseLike, planWithSchema, type SchemaLike, structOf } from './schemas.ts';
+import { dataTypeOf, isPromiseLike, planWithSchema, type SchemaLike } from './schemas.ts';
 
 /** A schema, the type of a lone column `value`, or the names of the columns. */
 export type LocalSchema = SchemaLike | DataType | readonly string[];
@@ -47,14 +47,6 @@ function inferred(values: readonly unknown[], names: readonly string[]): Plan {
   return local(new StructType([...ordered, ...schema.fields.filter((field) => !picked.includes(field))]), rows);
 }
 
-function typeOrSchema(text: string): DataType {
-  try {
-    return parseDataType(text);
-  } catch {
-    return structOf(text);
-  }
-}
-
 function planOf(values: readonly unknown[], schema: LocalSchema = []): Plan {
   if (Array.isArray(schema))
     return inferred(
@@ -63,7 +55,7 @@ function planOf(values: readonly unknown[], schema: LocalSchema = []): Plan {
     );
   const typed = (struct: StructType): Plan => local(struct, struct.fields.length === 1 ? asRows(values) : values);
   if (isPromiseLike(schema)) return planWithSchema(schema, typed);
-  const type = typeof schema === 'string' ? typeOrSchema(schema) : dataTypeOf(schema as DataType);
+  const type = typeof schema === 'string' ? parseTypeOrSchema(schema) : dataTypeOf(schema as DataType);
   if (type instanceof StructType) return typed(type);
   return local(
     new StructType([new StructField('value', type)]),

@@ -1,5 +1,5 @@
 import type { StructType } from '../../core/types.ts';
-import { parseColumnName } from '../../parser/index.ts';
+import { parseTableName } from '../../parser/index.ts';
 import type { Options, Plan } from '../../plan/plan.ts';
 import { splitOptions, textArgument } from '../dataframe/arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
@@ -110,7 +110,7 @@ export class DataFrameReader<R = Untyped> {
 
   /** Reads a table or a view. */
   table(tableName: string): DataFrame {
-    const name = parseColumnName(textArgument('tableName', tableName));
+    const name = parseTableName(textArgument('tableName', tableName));
     const options = Object.keys(this.#options).length > 0 ? this.#options : undefined;
     return this.#session.frame(this.#session.runtime.pinViews({ kind: 'table', name, options }));
   }

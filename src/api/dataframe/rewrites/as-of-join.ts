@@ -51,12 +51,18 @@ function spread(side: AsOfSide, own: readonly string[]): Plan {
 function nearestBefore(keys: readonly Expression[], backward: boolean, exact: boolean): Expression {
   const orderBy = [sortOrder(TIME, !backward), sortOrder(IS_LEFT, !exact), sortOrder(column('position'), !backward)];
   const frame = { unit: 'rows', lower: { kind: 'unboundedPreceding' }, upper: { kind: 'currentRow' } } as const;
-  return { kind: 'over', child: call('last', column('row'), literal(true, BOOLEAN)), spec: { partitionBy: keys, orderBy, frame } };
+  return {
+    kind: 'over',
+    child: call('last', column('row'), literal(true, BOOLEAN)),
+    spec: { partitionBy: keys, orderBy, frame },
+  };
 }
 
 function bestMatch({ direction, tolerance }: AsOf): Expression {
   const candidate = (name: string, test: string, shift: string): Expression => {
-    const near = tolerance ? call(test, field(column(name), 'time'), call(shift, TIME, tolerance)) : call('isnotnull', TIME);
+    const near = tolerance
+      ? call(test, field(column(name), 'time'), call(shift, TIME, tolerance))
+      : call('isnotnull', TIME);
     return call('when', near, column(name));
   };
   const [before, after] = [candidate('backward', '>=', '-'), candidate('forward', '<=', '+')];
@@ -66,7 +72,12 @@ function bestMatch({ direction, tolerance }: AsOf): Expression {
 }
 
 /** The left columns, then the right ones but for the keys and the time where they repeat a left name. */
-function outputOf(probe: Probe, left: AsOfSide, right: AsOfSide, fields: readonly (readonly StructField[])[]): Expression[] {
+function outputOf(
+  probe: Probe,
+  left: AsOfSide,
+  right: AsOfSide,
+  fields: readonly (readonly StructField[])[],
+): Expression[] {
   const [leftNames, rightNames] = fields.map((side) => side.map(({ name }) => name));
   const has = (names: readonly string[], name: string): boolean => names.some((other) => sameName(probe, name, other));
   const leftKeys = [left.on, ...left.by];
@@ -110,7 +121,9 @@ export async function asOfJoin(probe: Probe, left: AsOfSide, right: AsOfSide, as
   };
 
   const directions = asOf.direction === 'nearest' ? ['backward', 'forward'] : [asOf.direction];
-  const candidates = directions.map((name) => alias(nearestBefore(keys, name === 'backward', asOf.allowExactMatches), name));
+  const candidates = directions.map((name) =>
+    alias(nearestBefore(keys, name === 'backward', asOf.allowExactMatches), name),
+  );
   const matched = withColumn(filter(project(sequence, [STAR, ...candidates]), IS_LEFT), 'match', bestMatch(asOf));
   const rows = asOf.how === 'inner' ? filter(matched, call('isnotnull', MATCH)) : matched;
   return project(rows, outputOf(probe, left, right, fields));

@@ -32,7 +32,8 @@ function canWiden(from: DataType, to: DataType): boolean {
   if (to.kind === 'double') return isFloating(from) || (isIntegral(from) && from.kind !== 'bigint');
   if (isIntegral(from) && isIntegral(to)) return INTEGER_DIGITS[from.kind] <= INTEGER_DIGITS[to.kind];
   if (to.kind !== 'decimal') return false;
-  const [digits, scale] = from.kind === 'decimal' ? [from.precision - from.scale, from.scale] : [INTEGER_DIGITS[from.kind], 0];
+  const [digits, scale] =
+    from.kind === 'decimal' ? [from.precision - from.scale, from.scale] : [INTEGER_DIGITS[from.kind], 0];
   return digits <= to.precision - to.scale && scale <= to.scale;
 }
 
@@ -53,17 +54,33 @@ class Conformer {
     return wanted.fields.map(({ name, dataType, nullable, metadata }) => {
       const matches = [...given.keys()].filter((at) => sameName(this.#probe, given[at].name, name));
       if (matches.length > 1) {
-        throw new SparkError('AMBIGUOUS_COLUMN_OR_FIELD', `There are ${matches.length} columns named ${shown([...path, name])}.`);
+        throw new SparkError(
+          'AMBIGUOUS_COLUMN_OR_FIELD',
+          `There are ${matches.length} columns named ${shown([...path, name])}.`,
+        );
       }
       const [at] = matches;
-      if (at === undefined && nullable && this.#mode === 'to') return { ...alias(literal(null, dataType), name), metadata };
+      if (at === undefined && nullable && this.#mode === 'to')
+        return { ...alias(literal(null, dataType), name), metadata };
       if (at === undefined) {
-        const near = nearest(name, given.map((field) => field.name), 3).map(quoteName).join(', ');
+        const near = nearest(
+          name,
+          given.map((field) => field.name),
+          3,
+        )
+          .map(quoteName)
+          .join(', ');
         const condition = `UNRESOLVED_${path.length > 0 ? 'FIELD' : 'COLUMN'}.WITH_SUGGESTION`;
-        throw new SparkError(condition, `The schema asks for ${shown([...path, name])}, which is missing. Did you mean one of ${near}?`);
+        throw new SparkError(
+          condition,
+          `The schema asks for ${shown([...path, name])}, which is missing. Did you mean one of ${near}?`,
+        );
       }
       const value = this.#value({ ...given[at], value: values[at] }, dataType, nullable, [...path, name]);
-      return { ...alias(value, name), metadata: metadata ? { ...given[at].metadata, ...metadata } : given[at].metadata };
+      return {
+        ...alias(value, name),
+        metadata: metadata ? { ...given[at].metadata, ...metadata } : given[at].metadata,
+      };
     });
   }
 
@@ -83,18 +100,31 @@ class Conformer {
       return nullable ? call('when', call('isnotnull', value), struct) : struct;
     }
     if (from.kind === 'array' && to.kind === 'array') {
-      return this.#each(value, [from.elementType, from.containsNull], [to.elementType, to.containsNull], [...path, 'element']);
+      return this.#each(
+        value,
+        [from.elementType, from.containsNull],
+        [to.elementType, to.containsNull],
+        [...path, 'element'],
+      );
     }
     if (from.kind === 'map' && to.kind === 'map') {
       return call(
         'map_from_arrays',
         this.#each(call('map_keys', value), [from.keyType, false], [to.keyType, false], [...path, 'key']),
-        this.#each(call('map_values', value), [from.valueType, from.valueContainsNull], [to.valueType, to.valueContainsNull], [...path, 'value']),
+        this.#each(
+          call('map_values', value),
+          [from.valueType, from.valueContainsNull],
+          [to.valueType, to.valueContainsNull],
+          [...path, 'value'],
+        ),
       );
     }
     if ((this.#mode === 'to' ? canStore : canWiden)(from, to)) return cast(value, to, 'ansi');
     const condition = this.#mode === 'to' ? 'INVALID_COLUMN_OR_FIELD_DATA_TYPE' : 'CANNOT_UP_CAST_DATATYPE';
-    throw new SparkError(condition, `${shown(path)} is ${from.sql()}, where the schema asks for ${to.sql()}. Cast it first.`);
+    throw new SparkError(
+      condition,
+      `${shown(path)} is ${from.sql()}, where the schema asks for ${to.sql()}. Cast it first.`,
+    );
   }
 
   #each(array: Expression, [dataType, nullable]: [DataType, boolean], to: [DataType, boolean], path: Path): Expression {

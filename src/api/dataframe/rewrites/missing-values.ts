@@ -21,11 +21,24 @@ function isPresent(value: Expression, type: DataType): Expression {
 }
 
 /** Keeps the rows that have a value in at least `least` of these columns. Both default to all. */
-export async function dropMissing(probe: Probe, input: Plan, least?: number, subset?: readonly string[]): Promise<Plan> {
+export async function dropMissing(
+  probe: Probe,
+  input: Plan,
+  least?: number,
+  subset?: readonly string[],
+): Promise<Plan> {
   const condition = (columns: readonly Expression[], fields: readonly StructField[]): Expression => {
     const tests = columns.map((value, index) => isPresent(value, fields[index].dataType));
     if (least === undefined || least === tests.length) return combine('and', tests, literal(true, BOOLEAN));
-    return call('>=', combine('+', tests.map((test) => cast(test, INT)), int(0)), int(least));
+    return call(
+      '>=',
+      combine(
+        '+',
+        tests.map((test) => cast(test, INT)),
+        int(0),
+      ),
+      int(least),
+    );
   };
   if (subset) {
     const columns = subset.map((name) => named(name));
@@ -37,15 +50,26 @@ export async function dropMissing(probe: Probe, input: Plan, least?: number, sub
 
 /** The frame's own spelling of these names, which must be whole columns. */
 async function topLevelNames(probe: Probe, input: Plan, names: readonly string[]): Promise<string[]> {
-  const [schema, fields] = await Promise.all([probe.analyze(input), fieldsOf(probe, input, names.map((name) => named(name)))]);
+  const [schema, fields] = await Promise.all([
+    probe.analyze(input),
+    fieldsOf(
+      probe,
+      input,
+      names.map((name) => named(name)),
+    ),
+  ]);
   const own = schema.fieldNames();
   return fields.map(({ name }, index) => {
     const reference = named(names[index]);
-    const find = (wanted: string) => own.find((each) => each === wanted) ?? own.find((each) => each.toLowerCase() === wanted.toLowerCase());
+    const find = (wanted: string) =>
+      own.find((each) => each === wanted) ?? own.find((each) => each.toLowerCase() === wanted.toLowerCase());
     const holder = reference.kind === 'column' && reference.parts.length > 1 && find(reference.parts.at(-2)!);
     const found = holder ? undefined : find(name);
     if (found !== undefined) return found;
-    throw new SparkError('UNSUPPORTED_FEATURE.REPLACE_NESTED_COLUMN', `${quoteName(names[index])} is a nested field, and only whole columns can be filled or replaced.`);
+    throw new SparkError(
+      'UNSUPPORTED_FEATURE.REPLACE_NESTED_COLUMN',
+      `${quoteName(names[index])} is a nested field, and only whole columns can be filled or replaced.`,
+    );
   });
 }
 
@@ -55,7 +79,11 @@ function suits(value: Literal, type: DataType): boolean {
 }
 
 function filled(value: Expression, { dataType }: StructField, fill: Literal): Expression {
-  return call('coalesce', isFloating(dataType) ? call('nanvl', value, literal(null, VOID)) : value, cast(fill, dataType));
+  return call(
+    'coalesce',
+    isFloating(dataType) ? call('nanvl', value, literal(null, VOID)) : value,
+    cast(fill, dataType),
+  );
 }
 
 export async function fillMissing(probe: Probe, input: Plan, fill: Literal, subset?: readonly string[]): Promise<Plan> {
@@ -66,8 +94,16 @@ export async function fillMissing(probe: Probe, input: Plan, fill: Literal, subs
 }
 
 /** Each value is cast to the type of its column. */
-export async function fillMissingByName(probe: Probe, input: Plan, fills: readonly (readonly [string, Literal])[]): Promise<Plan> {
-  const names = await topLevelNames(probe, input, fills.map(([name]) => name));
+export async function fillMissingByName(
+  probe: Probe,
+  input: Plan,
+  fills: readonly (readonly [string, Literal])[],
+): Promise<Plan> {
+  const names = await topLevelNames(
+    probe,
+    input,
+    fills.map(([name]) => name),
+  );
   return mapColumns(probe, input, (value, field) =>
     names.includes(field.name) ? filled(value, field, fills[names.lastIndexOf(field.name)][1]) : undefined,
   );

@@ -34,19 +34,32 @@ function statistic(name: string, value: Expression, { dataType }: StructField): 
 export async function summary(probe: Probe, input: Plan, chosen: readonly string[]): Promise<Plan> {
   const statistics = chosen.length > 0 ? chosen : SUMMARY;
   const { plan, fields, columns } = await byPosition(probe, input);
-  const described = [...fields.keys()].filter((at) => isNumeric(fields[at].dataType) || fields[at].dataType.kind === 'string');
+  const described = [...fields.keys()].filter(
+    (at) => isNumeric(fields[at].dataType) || fields[at].dataType.kind === 'string',
+  );
   const cells = statistics.flatMap((name, row) =>
     described.map((at) => alias(cast(statistic(name, columns[at], fields[at]), STRING), `_${row}_${at}`)),
   );
   const rows = statistics.map((name, row) =>
     call('struct', alias(text(name), 'summary'), ...described.map((at) => alias(column(`_${row}_${at}`), `_${at}`))),
   );
-  const table = project(cells.length > 0 ? aggregate(plan, [], cells) : { kind: 'oneRow' }, [call('inline', call('array', ...rows))]);
+  const table = project(cells.length > 0 ? aggregate(plan, [], cells) : { kind: 'oneRow' }, [
+    call('inline', call('array', ...rows)),
+  ]);
   return { kind: 'nameColumns', input: table, names: ['summary', ...described.map((at) => fields[at].name)] };
 }
 
 export function describe(probe: Probe, input: Plan, names: readonly string[]): Promise<Plan> {
-  return summary(probe, names.length > 0 ? project(input, names.map((name) => named(name))) : input, DESCRIPTION);
+  return summary(
+    probe,
+    names.length > 0
+      ? project(
+          input,
+          names.map((name) => named(name)),
+        )
+      : input,
+    DESCRIPTION,
+  );
 }
 
 async function asDoubles(probe: Probe, input: Plan, names: readonly string[]): Promise<Expression[]> {
@@ -58,7 +71,12 @@ async function asDoubles(probe: Probe, input: Plan, names: readonly string[]): P
 }
 
 /** One double. Unlike the aggregate functions, `stat.corr` and `stat.cov` read a null as 0. */
-export async function association(probe: Probe, input: Plan, measure: 'corr' | 'cov', names: readonly [string, string]): Promise<Plan> {
+export async function association(
+  probe: Probe,
+  input: Plan,
+  measure: 'corr' | 'cov',
+  names: readonly [string, string],
+): Promise<Plan> {
   const pair = (await asDoubles(probe, input, names)).map((value) => call('coalesce', value, double(0)));
   const [name, undefinedAs] = measure === 'corr' ? ['corr', Number.NaN] : ['covar_samp', 0];
   return aggregate(input, [], [alias(call('coalesce', call(name, ...pair), double(undefinedAs)), measure)]);
@@ -74,33 +92,60 @@ export async function quantiles(
 ): Promise<Plan> {
   const accuracy = int(Math.min(MOST_ACCURATE, Math.ceil(1 / relativeError)));
   const wanted = call('array', ...probabilities.map(double));
-  const of = (value: Expression): Expression => call('percentile_approx', call('nanvl', value, literal(null, DOUBLE)), wanted, accuracy);
+  const of = (value: Expression): Expression =>
+    call('percentile_approx', call('nanvl', value, literal(null, DOUBLE)), wanted, accuracy);
   return aggregate(input, [], (await asDoubles(probe, input, names)).map(of));
 }
 
 export async function crosstab(probe: Probe, input: Plan, rowName: string, columnName: string): Promise<Plan> {
   const label = (name: string): Expression => call('coalesce', cast(named(name), STRING), text('null'));
-  const labels = project(input, [alias(label(rowName), 'row'), alias(call('replace', label(columnName), text('`'), text('')), 'heading')]);
+  const labels = project(input, [
+    alias(label(rowName), 'row'),
+    alias(call('replace', label(columnName), text('`'), text('')), 'heading'),
+  ]);
   const heading = column('heading');
   const values = await pivotValues(probe, labels, heading);
   const groupBy = [alias(column('row'), `${rowName}_${columnName}`)];
-  const counts: Plan = { kind: 'pivot', input: labels, groupBy, column: heading, values, aggregates: [call('count', int(1))] };
+  const counts: Plan = {
+    kind: 'pivot',
+    input: labels,
+    groupBy,
+    column: heading,
+    values,
+    aggregates: [call('count', int(1))],
+  };
   return fillMissing(probe, counts, literal(0n, BIGINT));
 }
 
 /** The `1 / support` commonest values of each column, among which is every value with at least that share. */
 export function frequentItems(input: Plan, names: readonly string[], support: number): Plan {
   const itemsOf = (name: string): Plan => {
-    const counts = aggregate(project(input, [alias(named(name), 'item')]), [column('item')], [alias(call('count', int(1)), 'n')]);
-    const top = limit({ kind: 'sort', input: counts, order: [sortOrder(column('n'), true)], global: true }, Math.floor(1 / support));
+    const counts = aggregate(
+      project(input, [alias(named(name), 'item')]),
+      [column('item')],
+      [alias(call('count', int(1)), 'n')],
+    );
+    const top = limit(
+      { kind: 'sort', input: counts, order: [sortOrder(column('n'), true)], global: true },
+      Math.floor(1 / support),
+    );
     // The struct keeps a null item, which collect_list would drop.
-    const items: Expression = { kind: 'extract', child: call('collect_list', call('struct', column('item'))), key: text('item') };
+    const items: Expression = {
+      kind: 'extract',
+      child: call('collect_list', call('struct', column('item'))),
+      key: text('item'),
+    };
     return aggregate(top, [], [alias(items, `${name}_freqItems`)]);
   };
   return names.map(itemsOf).reduce((left, right) => ({ kind: 'join', left, right, type: 'cross' }));
 }
 
-export function stratifiedSample(input: Plan, stratum: Expression, fractions: readonly (readonly [Literal, number])[], seed: bigint): Plan {
+export function stratifiedSample(
+  input: Plan,
+  stratum: Expression,
+  fractions: readonly (readonly [Literal, number])[],
+  seed: bigint,
+): Plan {
   const branches = fractions.flatMap(([value, fraction]) => [call('<=>', stratum, value), double(fraction)]);
   const share = branches.length > 0 ? call('when', ...branches, double(0)) : double(0);
   return filter(input, call('<', call('rand', literal(seed, BIGINT)), share));
