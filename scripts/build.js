@@ -3,6 +3,9 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
+import { generateFunctions } from './functions/namespace.js';
+
+await generateFunctions();
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const exported = Object.values(manifest.exports).flatMap((target) => target.default ?? []);

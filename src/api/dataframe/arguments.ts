@@ -41,3 +41,18 @@ export function splitOptions<Options extends object>(args: readonly unknown[]): 
   const last = args.at(-1);
   return isPlainObject(last) ? [args.slice(0, -1).flat(), last as Options] : [args.flat(), {}];
 }
+
+/** A seed that is left out is drawn when the step is built, so that the frame gives the same rows at every action. */
+export function seedArgument(seed: unknown): bigint {
+  return seed === undefined || seed === null ? BigInt(Math.floor(Math.random() * 2 ** 48)) : longArgument('seed', seed);
+}
+
+export function shareArgument(name: string, value: unknown, most = 1): number {
+  if (typeof value === 'number' && value >= 0 && value <= most && Number.isFinite(value)) return value;
+  throw wrongArgument(
+    'VALUE_OUT_OF_BOUNDS',
+    name,
+    Number.isFinite(most) ? `from 0 to ${most}` : 'a number, 0 or more',
+    value,
+  );
+}

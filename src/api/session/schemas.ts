@@ -1,5 +1,6 @@
 import { type DataType, StructType } from '../../core/types.ts';
 import { parseDataType, parseSchema } from '../../parser/index.ts';
+import type { Expression } from '../../plan/expression.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { wrongArgument } from '../dataframe/arguments.ts';
 
@@ -22,11 +23,14 @@ export function dataTypeOf(type: DataType | string): DataType {
   throw wrongArgument('NOT_DATATYPE_OR_STR', 'dataType', "a data type or its name, such as 'int'", type);
 }
 
-/** A step that takes a schema. It is deferred where the schema is still a promise. */
-export function planWithSchema(schema: SchemaLike, build: (schema: StructType) => Plan): Plan {
+/** A step or expression that takes a schema. While that is a promise, a deferred node holds its place. */
+export function planWithSchema<Node extends Plan | Expression>(
+  schema: SchemaLike,
+  build: (schema: StructType) => Node,
+): Node {
   if (!isPromiseLike(schema)) return build(structOf(schema));
   const promised = Promise.resolve(schema);
   // The first action reports a failure.
   promised.catch(() => {});
-  return { kind: 'deferred', load: async () => build(structOf(await promised)) };
+  return { kind: 'deferred', load: async () => build(structOf(await promised)) } as Plan as Node;
 }
