@@ -1,7 +1,7 @@
 /** Casts as typed expressions. */
 import { SparkError } from '../core/errors.ts';
 import type { DataType } from '../core/types.ts';
-import { type CastMode, canCast, castMayGiveNull, castSql } from './cast/index.ts';
+import { type CastMode, canCast, castMayGiveNull, castSql, tryCastMayGiveNull } from './cast/index.ts';
 import type { Environment } from './environment.ts';
 import type { Apply, Typed } from './typed.ts';
 
@@ -16,7 +16,8 @@ function castNode(value: Typed, type: DataType, mode: CastMode, text: string): A
     name: 'cast',
     variant: mode,
     type,
-    nullable: value.nullable || (!unchanged && (mode === 'try' || castMayGiveNull(value.type, type))),
+    nullable:
+      value.nullable || (!unchanged && (mode === 'try' ? tryCastMayGiveNull : castMayGiveNull)(value.type, type)),
     args: [value],
     text,
     sql: ([operand], emit) => (unchanged ? operand.sql : castSql(operand, type, mode, emit)),

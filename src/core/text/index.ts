@@ -1,4 +1,5 @@
 /** Values as Spark prints them. */
+import { formatDate, formatInterval, formatTimestamp, UTC } from '../datetime/index.ts';
 import type { Datum } from '../datum.ts';
 import { notImplemented } from '../errors.ts';
 import type { DataType } from '../types.ts';
@@ -45,11 +46,15 @@ export function formatDatum(datum: Datum, type: DataType, options: TextOptions):
     case 'binary':
       return formatBytes(datum as Uint8Array, options);
     case 'date':
+      return formatDate(datum as number);
     case 'timestamp':
+      return formatTimestamp(datum as bigint, options.timeZone);
     case 'timestamp_ntz':
+      return formatTimestamp(datum as bigint, UTC);
     case 'yearMonth':
     case 'dayTime':
     case 'interval':
+      return formatInterval(datum, type);
     case 'variant':
       throw notImplemented(`Printing a value of the type ${type.sql()}`);
     case 'array':

@@ -1,3 +1,40 @@
-import type { Definition } from '../definition.ts';
+import * as types from '../../core/types.ts';
+import { ANY } from '../coercion/type-class.ts';
+import { defaultCastMode, explicitCast } from '../convert.ts';
+import { type Definition, scalar } from '../definition.ts';
+import { via } from '../resolve.ts';
+import { sqlLiteral } from '../sql/dialect.ts';
 
-export const definitions: readonly Definition[] = [];
+const TARGETS: Readonly<Record<string, types.DataType>> = {
+  boolean: types.BOOLEAN,
+  tinyint: types.TINYINT,
+  smallint: types.SMALLINT,
+  int: types.INT,
+  bigint: types.BIGINT,
+  float: types.FLOAT,
+  double: types.DOUBLE,
+  decimal: new types.DecimalType(),
+  date: types.DATE,
+  timestamp: types.TIMESTAMP,
+  binary: types.BINARY,
+  string: types.STRING,
+};
+
+export const definitions: readonly Definition[] = [
+  ...Object.entries(TARGETS).map(([name, type]) =>
+    scalar({
+      name,
+      doc: `The value cast to ${type.sql()}.`,
+      args: { col: ANY },
+      resolve: ([value], { env }) => ({ ...via(explicitCast(value, type, defaultCastMode(env))), text: value.text }),
+    }),
+  ),
+  scalar({
+    name: 'typeof',
+    doc: "The name of the value's type.",
+    args: { col: ANY },
+    returns: types.STRING,
+    nullable: false,
+    sql: ([value]) => sqlLiteral(value.type.simpleString(), types.STRING),
+  }),
+];

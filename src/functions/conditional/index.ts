@@ -1,3 +1,6 @@
 import type { Definition } from '../definition.ts';
+import { branching } from './branches.ts';
+import { extremes } from './extremes.ts';
+import { nullHandling } from './nulls.ts';
 
-export const definitions: readonly Definition[] = [];
+export const definitions: readonly Definition[] = [...branching, ...nullHandling, ...extremes];

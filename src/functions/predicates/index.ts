@@ -1,3 +1,7 @@
 import type { Definition } from '../definition.ts';
+import { comparisons } from './comparison.ts';
+import { logic } from './logic.ts';
 
-export const definitions: readonly Definition[] = [];
+export { comparisonType } from '../coercion/operands.ts';
+
+export const definitions: readonly Definition[] = [...comparisons, ...logic];
