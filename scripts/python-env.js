@@ -7,19 +7,26 @@ import { fileURLToPath } from 'node:url';
 export const SPARK_VERSION = process.env.SPARK_VERSION ?? '4.1.2';
 export const CACHE = fileURLToPath(new URL('../.cache', import.meta.url));
 
-/** PYSPARK_PYTHON if that is set, and otherwise a virtual environment under .cache/, installed on first use. */
-export function sparkPython() {
-  if (process.env.PYSPARK_PYTHON) return process.env.PYSPARK_PYTHON;
-  const folder = join(CACHE, `pyspark-${SPARK_VERSION}`);
+/** The Python of a virtual environment under .cache/, which gets these packages on first use. */
+export function pythonWith(name, requirements) {
+  const folder = join(CACHE, name);
   const python = join(folder, 'bin', 'python');
   const marker = join(folder, 'installed');
   if (existsSync(marker)) return python;
-  console.error(`Installing pyspark ${SPARK_VERSION} into ${folder}`);
+  console.error(`Installing ${requirements.join(' ')} into ${folder}`);
   const toStderr = { stdio: ['ignore', 2, 2] };
   execFileSync('python3', ['-m', 'venv', '--clear', folder], toStderr);
-  execFileSync(python, ['-m', 'pip', 'install', '--quiet', `pyspark[connect]==${SPARK_VERSION}`, 'pandas<3'], toStderr);
+  execFileSync(python, ['-m', 'pip', 'install', '--quiet', ...requirements], toStderr);
   writeFileSync(marker, '');
   return python;
+}
+
+/** PYSPARK_PYTHON if that is set, and otherwise a virtual environment with pyspark. */
+export function sparkPython() {
+  return (
+    process.env.PYSPARK_PYTHON ||
+    pythonWith(`pyspark-${SPARK_VERSION}`, [`pyspark[connect]==${SPARK_VERSION}`, 'pandas<3'])
+  );
 }
 
 /** The folder with Spark's `bin` and `jars`. */
