@@ -1,3 +1,5 @@
 import type { Definition } from '../definition.ts';
+import { readers } from './read.ts';
+import { toCsv } from './write.ts';
 
-export const definitions: readonly Definition[] = [];
+export const definitions: readonly Definition[] = [...readers, toCsv];

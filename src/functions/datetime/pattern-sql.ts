@@ -65,9 +65,9 @@ export function strftimeSql(value: Operand, pattern: string, zone: Zone): string
   return format && `strftime(${localSql(value, zone)}, ${format})`;
 }
 
-export function formatSql(value: Operand, pattern: Operand, emit: Emitter): string {
+export function formatSql(value: Operand, pattern: Operand, emit: Emitter, shownIn?: Zone): string {
   refuseLegacyPolicy(emit);
-  const zone = zoneFor(value.type, emit);
+  const zone = (value.type.kind === 'timestamp' && shownIn) || zoneFor(value.type, emit);
   const formatter = compiledOnce((text) => datetimeFormatter(text, value.type, zone));
   const known = literalText(pattern);
   if (known === undefined) return rowSql(emit, [value, pattern], STRING, (micros, text) => formatter(text)(micros));

@@ -5,6 +5,7 @@ import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
 import { isFloating } from '../../core/type-traits.ts';
 import type { DataType } from '../../core/types.ts';
+import { divideHalfUp } from '../../core/values/decimal.ts';
 import { saturatedLong } from '../datetime/epoch.ts';
 import { where } from '../datetime/row-sql.ts';
 import type { RowCallback } from '../sql/context.ts';
@@ -60,11 +61,6 @@ function checkDivisor(divisor: number | bigint): void {
     'INTERVAL_DIVIDED_BY_ZERO',
     'An interval was divided by zero. Use try_divide to get NULL for that.',
   );
-}
-
-function divideHalfUp(dividend: bigint, divisor: bigint): bigint {
-  const doubled = (2n * dividend) / divisor;
-  return (doubled + (doubled < 0n ? -1n : 1n)) / 2n;
 }
 
 function scaleByFloating(operator: '*' | '/', type: DataType): Operation {

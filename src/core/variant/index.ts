@@ -1,0 +1,2 @@
+export { variantOfDatum, variantOfJson } from './encode.ts';
+export { formatVariant } from './print.ts';
