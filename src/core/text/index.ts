@@ -1,9 +1,9 @@
 /** Values as Spark prints them. */
 import { formatDate, formatInterval, formatTimestamp, UTC } from '../datetime/index.ts';
 import type { Datum } from '../datum.ts';
-import { notImplemented } from '../errors.ts';
 import type { DataType } from '../types.ts';
 import { Decimal } from '../values/decimal.ts';
+import { formatVariant } from '../variant/index.ts';
 import { formatDouble, formatFloat } from './floating.ts';
 
 export { formatDouble, formatFloat };
@@ -56,7 +56,7 @@ export function formatDatum(datum: Datum, type: DataType, options: TextOptions):
     case 'interval':
       return formatInterval(datum, type);
     case 'variant':
-      throw notImplemented(`Printing a value of the type ${type.sql()}`);
+      return formatVariant(datum, options.timeZone);
     case 'array':
       return `[${parts.map((element) => inner(element, type.elementType)).join(', ')}]`;
     case 'map': {

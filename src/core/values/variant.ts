@@ -1,3 +1,5 @@
+import { formatVariant } from '../variant/index.ts';
+
 /**
  * A value of the variant type, held in the Parquet variant encoding.
  *
@@ -11,5 +13,14 @@ export class Variant {
   constructor(value: Uint8Array, metadata: Uint8Array) {
     this.value = value;
     this.metadata = metadata;
+  }
+
+  /** Its JSON text, with every digit of its numbers. Timestamps are shown in `timeZone`. */
+  toJson(timeZone = 'UTC'): string {
+    return formatVariant([this.value, this.metadata], timeZone);
+  }
+
+  toString(): string {
+    return this.toJson();
   }
 }

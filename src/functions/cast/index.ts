@@ -1,11 +1,11 @@
 /** Lowers Spark's casts. */
-import { notImplemented } from '../../core/errors.ts';
 import { isDatetime, isNested } from '../../core/type-traits.ts';
 import type { DataType } from '../../core/types.ts';
 import { datetimeCastSql } from '../datetime/casts.ts';
 import { sqlField, sqlLiteral, sqlStruct, sqlType } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
 import { nativeOrJs } from '../sql/fallback.ts';
+import { variantCastSql } from '../variant/casts.ts';
 import { castDatum } from './exact.ts';
 import { nativeCast } from './native.ts';
 import { type CastMode, sameShape } from './rules.ts';
@@ -42,7 +42,7 @@ export function castSql(value: Operand, to: DataType, mode: CastMode, emit: Emit
   const isTemporal = (type: DataType): boolean => isDatetime(type) || type.kind === 'string';
   if (value.traits.value === null) return sqlLiteral(null, to);
   if (sameShape(from, to)) return value.sql;
-  if (from.kind === 'variant' || to.kind === 'variant') throw notImplemented('A cast of a variant');
+  if (from.kind === 'variant' || to.kind === 'variant') return `(${variantCastSql(value, to, mode, emit)})`;
   if (isTemporal(from) && isTemporal(to)) return `(${datetimeCastSql(value, to, mode, emit)})`;
   // A void operand is still evaluated, since it may be a `raise_error`.
   if (from.kind === 'void' || from.kind === 'date') {

@@ -2,7 +2,7 @@
 import { type Zone, zoneOf } from '../../core/datetime/index.ts';
 import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
-import { containsType, isAnsiInterval, isNested } from '../../core/type-traits.ts';
+import { isNested } from '../../core/type-traits.ts';
 import type { DataType } from '../../core/types.ts';
 import { variantOfDatum, variantOfView } from '../../core/variant/encode.ts';
 import { viewAsJson } from '../../core/variant/print.ts';
@@ -11,15 +11,6 @@ import type { CastMode } from '../cast/index.ts';
 import { orNull, rowSql } from '../datetime/row-sql.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
 import { castScalar } from './scalar-cast.ts';
-
-/** Whether a variant can hold values of the type. A cast to variant, unlike `to_variant_object`, makes no objects. */
-export function fitsVariant(type: DataType, objects = true): boolean {
-  return !containsType(type, (part) => {
-    if (part.kind === 'map' || part.kind === 'struct')
-      return !objects || (part.kind === 'map' && part.keyType.kind !== 'string');
-    return part.kind === 'void' || part.kind === 'interval' || isAnsiInterval(part);
-  });
-}
 
 /** A part that cannot be cast is an error where `strict`, and otherwise null. */
 export function castView(view: VariantView, to: DataType, zone: Zone, strict: boolean): Datum {

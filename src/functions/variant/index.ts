@@ -6,12 +6,13 @@ import { isNested } from '../../core/type-traits.ts';
 import { ArrayType, BOOLEAN, INT, STRING, StructType, VARIANT } from '../../core/types.ts';
 import { variantOfJson, variantOfView } from '../../core/variant/encode.ts';
 import { VariantView } from '../../core/variant/view.ts';
+import { canCast } from '../cast/index.ts';
 import { ANY, exactly } from '../coercion/type-class.ts';
 import { compiledOnce, orNull } from '../datetime/row-sql.ts';
 import { type Definition, generator, literalArg, optional, type Scalar, scalar } from '../definition.ts';
 import { malformedRecord, SCHEMA, schemaArgument } from '../json/arguments.ts';
 import { sqlField } from '../sql/dialect.ts';
-import { castView, fitsVariant, variantCastSql } from './casts.ts';
+import { castView, variantCastSql } from './casts.ts';
 import { schemas } from './schema.ts';
 
 const A_VARIANT = exactly(VARIANT);
@@ -36,7 +37,7 @@ function getter(name: string, doc: string): Definition {
     args: { v: A_VARIANT, path: literalArg(exactly(STRING)), targetType: optional(SCHEMA) },
     resolve: ([variant, path, target], call): Scalar => {
       const returns = target ? schemaArgument(target, call) : VARIANT;
-      if (!fitsVariant(returns))
+      if (!canCast(VARIANT, returns, 'ansi'))
         throw call.mismatch('CAST_WITHOUT_SUGGESTION', `a variant cannot be cast to "${returns.sql()}"`);
       const [stepsOf, zone, strict] = [compiledOnce(parsePath), zoneOf(call.env.timeZone), !name.startsWith('try_')];
       const get = (datum: Datum, written: string): Datum => {
@@ -104,7 +105,7 @@ export const definitions: readonly Definition[] = [
     doc: 'A struct, an array or a map as a variant, where structs and maps become objects.',
     args: { col: ANY },
     resolve: ([{ type }], call): Scalar => {
-      if (!isNested(type) || !fitsVariant(type))
+      if (!isNested(type) || !canCast(VARIANT, type, 'ansi'))
         throw call.mismatch('CAST_WITHOUT_SUGGESTION', `"${type.sql()}" cannot become a variant object`);
       return { returns: VARIANT, sql: ([value], emit) => variantCastSql(value, VARIANT, 'ansi', emit) };
     },
