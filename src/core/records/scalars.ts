@@ -12,7 +12,7 @@ export type TextReader = (text: string) => Datum | undefined;
 const INTEGER_BITS: Readonly<Record<string, number>> = { tinyint: 8, smallint: 16, int: 32, bigint: 64 };
 
 /** The `Datum` of a whole number in an integral type that can hold it. */
-export function fitInteger(value: bigint, { kind }: DataType): Datum | undefined {
+function fitInteger(value: bigint, { kind }: DataType): Datum | undefined {
   if (BigInt.asIntN(INTEGER_BITS[kind], value) !== value) return undefined;
   return kind === 'bigint' ? value : Number(value);
 }

@@ -3,6 +3,7 @@ import { fitsLong, MICROS_PER_SECOND } from '../../core/datetime/calendar.ts';
 import { SparkError } from '../../core/errors.ts';
 import { isFloating } from '../../core/type-traits.ts';
 import { BIGINT, DATE, INT, TIMESTAMP } from '../../core/types.ts';
+import { saturated } from '../cast/exact.ts';
 import { exactly, INTEGRAL, NUMERIC } from '../coercion/type-class.ts';
 import { type Definition, scalar } from '../definition.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
@@ -10,15 +11,9 @@ import { rowSql, where } from './row-sql.ts';
 
 const LONG_LIMIT = 2n ** 63n - 1n;
 
-/** Java's cast of a double to a long, which stops at either end of the range. */
-export function saturatedLong(value: number): bigint {
-  if (Math.abs(value) >= 2 ** 63) return value > 0 ? LONG_LIMIT : -LONG_LIMIT - 1n;
-  return Number.isNaN(value) ? 0n : BigInt(Math.trunc(value));
-}
-
 function fromFloating(count: Operand, emit: Emitter): string {
   const convert = (seconds: number): bigint | null =>
-    Number.isFinite(seconds) ? saturatedLong(seconds * MICROS_PER_SECOND) : null;
+    Number.isFinite(seconds) ? saturated(seconds * MICROS_PER_SECOND, BIGINT) : null;
   const native = `make_timestamp(CAST(trunc(CAST(${count} AS DOUBLE) * ${MICROS_PER_SECOND}) AS BIGINT))`;
   return rowSql(emit, [count], TIMESTAMP, convert, where(`abs(${count}) < 9e12`, native));
 }

@@ -4,9 +4,9 @@ import type { CalendarParts } from '../../core/datetime/interval-text.ts';
 import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
 import { isFloating } from '../../core/type-traits.ts';
-import type { DataType } from '../../core/types.ts';
+import { BIGINT, type DataType, INT } from '../../core/types.ts';
 import { divideHalfUp } from '../../core/values/decimal.ts';
-import { saturatedLong } from '../datetime/epoch.ts';
+import { saturated } from '../cast/exact.ts';
 import { where } from '../datetime/row-sql.ts';
 import type { RowCallback } from '../sql/context.ts';
 import { sqlType } from '../sql/dialect.ts';
@@ -97,8 +97,7 @@ export function scaleOf(operator: '*' | '/', type: DataType, factorType: DataTyp
 
 /** A calendar interval times or over a double. A fraction of a month is lost, and one of a day becomes time. */
 export function calendarScaleOf(operator: '*' | '/', strict: boolean): Operation {
-  const whole = (value: number): bigint =>
-    saturatedLong(strict ? value : Math.min(Math.max(value, -(2 ** 31)), 2 ** 31 - 1));
+  const whole = (value: number): bigint => saturated(value, strict ? BIGINT : INT);
   return {
     run: (interval: CalendarParts, factor: number) => {
       if (operator === '/' && factor === 0 && !strict) return null;
@@ -107,7 +106,7 @@ export function calendarScaleOf(operator: '*' | '/', strict: boolean): Operation
         operator === '*' ? Number(part) * factor : Number(part) / factor,
       );
       const time = micros + MICROS_PER_DAY * (days - Number(whole(days)));
-      return calendarInterval(whole(months), whole(days), saturatedLong(Math.round(time)), strict);
+      return calendarInterval(whole(months), whole(days), saturated(Math.round(time), BIGINT), strict);
     },
   };
 }

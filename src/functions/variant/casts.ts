@@ -2,7 +2,6 @@
 import { type Zone, zoneOf } from '../../core/datetime/index.ts';
 import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
-import { isNested } from '../../core/type-traits.ts';
 import type { DataType } from '../../core/types.ts';
 import { variantOfDatum, variantOfView } from '../../core/variant/encode.ts';
 import { viewAsJson } from '../../core/variant/print.ts';
@@ -24,8 +23,8 @@ export function castView(view: VariantView, to: DataType, zone: Zone, strict: bo
   if (to.kind === 'struct' && view.isObject)
     return to.fields.map((field) => cast(view.child(field.name), field.dataType));
   if (to.kind === 'string' && !scalar) return viewAsJson(view, zone);
-  const value = scalar && !isNested(to) ? castScalar(scalar, to, zone) : undefined;
-  if (value !== undefined || !strict) return value ?? null;
+  const value = scalar ? castScalar(scalar, to, zone) : null;
+  if (value !== null || !strict) return value;
   const message = `The variant ${viewAsJson(view, zone)} cannot be cast to "${to.sql()}". Use try_variant_get to get NULL for it.`;
   throw new SparkError('INVALID_VARIANT_CAST', message);
 }
