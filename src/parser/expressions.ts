@@ -132,14 +132,13 @@ function predicate(cursor: Cursor, value: Expression): Expression {
 const LEVELS = ['= == <=> <> != < <= !> > >= !<', '|', '^', '&', '<< >> >>>', '+ - ||', '* / % DIV'];
 const PRECEDENCE = new Map(LEVELS.flatMap((keys, level) => keys.split(' ').map((key) => [key, level + 1] as const)));
 const SPELLINGS: Readonly<Record<string, string>> = { '==': '=', '!>': '<=', '!<': '>=', '||': 'concat', DIV: 'div' };
-const PREFIXES: Readonly<Record<string, string>> = { '-': 'negative', '+': 'positive', '~': '~' };
 
 function unary(cursor: Cursor): Expression {
   const token = cursor.peek();
-  const operator = token.kind === 'symbol' ? PREFIXES[token.key] : undefined;
-  if (!operator || (token.key === '-' && cursor.peek(1).kind === 'number')) return postfixExpression(cursor);
+  const isOperator = token.key === '-' ? cursor.peek(1).kind !== 'number' : token.key === '+' || token.key === '~';
+  if (!isOperator) return postfixExpression(cursor);
   cursor.next();
-  return callAt(cursor, token, operator, [cursor.nested(unary)]);
+  return callAt(cursor, token, token.key, [cursor.nested(unary)]);
 }
 
 /** Arithmetic and comparisons: an expression without predicates and logical operators. */

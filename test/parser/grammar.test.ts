@@ -22,7 +22,7 @@ function shape(node): string {
 
 test('operators bind and unfold as in Spark', () => {
   for (const [sql, expected] of [
-    ['a | b ^ c & d << e + f * -g', '|(a, ^(b, &(c, <<(d, +(e, *(f, negative(g)))))))'],
+    ['a | b ^ c & d << e + f * -g', '|(a, ^(b, &(c, <<(d, +(e, *(f, -(g)))))))'],
     ['NOT a = 1 IS NULL OR b AND c', 'or(not(isnull(=(a, 1))), and(b, c))'],
     ['a OR b OR c OR d', 'or(or(a, b), or(c, d))'],
     ['a - -1 <> b DIV 2', 'not(=(-(a, -1), div(b, 2)))'],
