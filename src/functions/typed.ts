@@ -91,6 +91,8 @@ export interface SubqueryCall extends Node<'subquery'> {
   /** The analyzer's typed plan, which functions never look into. */
   readonly plan: object;
   readonly outer: readonly Attribute[];
+  /** The plan as written, by which GROUP BY matches it. */
+  readonly written: object;
 }
 
 export interface UdfCall extends Node<'udf'> {
@@ -160,4 +162,9 @@ export function isFoldable(expression: Typed): boolean {
   const varies = (node: Typed): boolean =>
     node.kind !== 'constant' && (node.kind !== 'apply' || node.volatile === true);
   return find(expression, varies) === undefined;
+}
+
+/** The conditions that an AND joins. */
+export function conjunctsOf(condition: Typed): Typed[] {
+  return condition.kind === 'apply' && condition.name === 'and' ? condition.args.flatMap(conjunctsOf) : [condition];
 }

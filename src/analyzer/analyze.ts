@@ -1,0 +1,101 @@
+/**
+ * The analyzer's door. Analysis is synchronous. Where it needs the engine (a file's schema, a constant's value), it
+ * unwinds, waits for the answer, and starts again with that answer at hand.
+ */
+import type { Datum } from '../core/datum.ts';
+import { ANSI, CASE_SENSITIVE, type Settings, TIME_ZONE } from '../core/settings.ts';
+import { typeFromJson } from '../core/type-json.ts';
+import { isIntegral } from '../core/type-traits.ts';
+import type { DataType, StructType } from '../core/types.ts';
+import type { Environment } from '../functions/environment.ts';
+import type { Typed } from '../functions/typed.ts';
+import { parseDataType, parseSchema } from '../parser/index.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Catalog, Context, Observation } from './context.ts';
+import { Fingerprints } from './fingerprint.ts';
+import { schemaOf, selectionOf } from './frame.ts';
+import type { Selection } from './logical.ts';
+import { resolvePlan } from './resolve-plan.ts';
+
+export interface Analyzed extends Selection {
+  readonly schema: StructType;
+  readonly env: Environment;
+  readonly observations: readonly Observation[];
+}
+
+class Waiting {
+  readonly settled: Promise<unknown>;
+
+  constructor(settled: Promise<unknown>) {
+    this.settled = settled;
+  }
+}
+
+function waiter(): Context['wait'] {
+  const answers = new Map<unknown, () => unknown>();
+  return <T>(key: unknown, load: () => T | Promise<T>): T => {
+    const known = answers.get(key);
+    if (known) return known() as T;
+    const answer = load();
+    if (!(answer instanceof Promise)) return answer;
+    // A failure is thrown where the answer was asked for, so that it gets that place.
+    const fail = (error: unknown) => (): never => {
+      throw error;
+    };
+    throw new Waiting(answer.then((value) => answers.set(key, () => value), (error) => answers.set(key, fail(error))));
+  };
+}
+
+function parseType(text: string): DataType {
+  if (/^\s*[{"]/.test(text)) return typeFromJson(JSON.parse(text));
+  return /^\s*(\w+\s*([<(]|$)|interval\s)/i.test(text) ? parseDataType(text) : parseSchema(text);
+}
+
+/** The commonest constants, which are not worth a trip to the engine. */
+function plainValue(node: Typed): Datum | undefined {
+  if (node.kind === 'constant') return node.value;
+  const [child] = node.args;
+  if (node.kind !== 'apply' || node.name !== 'cast' || child.kind !== 'constant') return undefined;
+  if (child.value === null) return null;
+  return isIntegral(child.type) && node.type.kind === 'bigint' ? BigInt(child.value as number) : undefined;
+}
+
+/** Runs `work`, again after each wait, until it comes to its end. */
+export async function patiently<T>(work: () => T): Promise<T> {
+  for (;;) {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof Waiting)) throw error;
+      await error.settled;
+    }
+  }
+}
+
+export function analyze(plan: Plan, settings: Settings, catalog: Catalog): Promise<Analyzed> {
+  const wait = waiter();
+  const constants = new Fingerprints();
+  let timeZone: string | undefined;
+  const env: Environment = {
+    settings,
+    ansi: settings.read(ANSI),
+    caseSensitive: settings.read(CASE_SENSITIVE),
+    // Asking for the machine's zone loads ICU, which most queries can do without.
+    get timeZone(): string {
+      timeZone ??= settings.read(TIME_ZONE);
+      return timeZone;
+    },
+    now: BigInt(Date.now()) * 1000n,
+    database: catalog.database,
+    parseType,
+    evaluate: (value) => {
+      const plain = plainValue(value);
+      return plain === undefined ? wait(constants.of(value), () => catalog.compute(value, env)) : plain;
+    },
+  };
+  return patiently(() => {
+    const findings: Context['findings'] = { frames: new Map(), joinSides: new Set(), observations: [] };
+    const selection = selectionOf(resolvePlan(plan, { env, catalog, findings, wait, resolve: resolvePlan, commonTables: new Map(), depth: 0 }));
+    return { ...selection, schema: schemaOf(selection.output), env, observations: findings.observations };
+  });
+}
