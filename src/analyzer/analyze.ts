@@ -42,7 +42,12 @@ function waiter(): Context['wait'] {
     const fail = (error: unknown) => (): never => {
       throw error;
     };
-    throw new Waiting(answer.then((value) => answers.set(key, () => value), (error) => answers.set(key, fail(error))));
+    throw new Waiting(
+      answer.then(
+        (value) => answers.set(key, () => value),
+        (error) => answers.set(key, fail(error)),
+      ),
+    );
   };
 }
 
@@ -95,7 +100,9 @@ export function analyze(plan: Plan, settings: Settings, catalog: Catalog): Promi
   };
   return patiently(() => {
     const findings: Context['findings'] = { frames: new Map(), joinSides: new Set(), observations: [] };
-    const selection = selectionOf(resolvePlan(plan, { env, catalog, findings, wait, resolve: resolvePlan, commonTables: new Map(), depth: 0 }));
+    const selection = selectionOf(
+      resolvePlan(plan, { env, catalog, findings, wait, resolve: resolvePlan, commonTables: new Map(), depth: 0 }),
+    );
     return { ...selection, schema: schemaOf(selection.output), env, observations: findings.observations };
   });
 }

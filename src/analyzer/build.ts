@@ -25,7 +25,8 @@ function hoist<Kind extends 'udf' | 'window'>(
   const bindings: Binding<Extract<Typed, { kind: Kind }>>[] = [];
   const values = from.values.map((value) =>
     substitute(value, (node) => {
-      if (node.kind === 'lambda' && kind === 'udf' && contains(node, kind)) throw notImplemented('A UDF inside a lambda function');
+      if (node.kind === 'lambda' && kind === 'udf' && contains(node, kind))
+        throw notImplemented('A UDF inside a lambda function');
       if (node.kind !== kind || node.args.some((arg) => contains(arg, kind))) return undefined;
       bindings.push(bind(node as Extract<Typed, { kind: Kind }>));
       return bindings.at(-1)!.attribute;
@@ -36,16 +37,25 @@ function hoist<Kind extends 'udf' | 'window'>(
 
 export function hoistUdfs(plan: Logical, values: readonly Typed[]): Hoisted {
   return hoist({ plan, values }, 'udf', (input, calls) => {
-    const args = asColumns(input, calls.flatMap(({ value }) => value.args));
+    const args = asColumns(
+      input,
+      calls.flatMap(({ value }) => value.args),
+    );
     const columns = [...args.output];
-    const bindings = calls.map((call) => ({ ...call, value: { ...call.value, args: columns.splice(0, call.value.args.length) } }));
+    const bindings = calls.map((call) => ({
+      ...call,
+      value: { ...call.value, args: columns.splice(0, call.value.args.length) },
+    }));
     return { kind: 'udfs', input: args.plan, bindings };
   });
 }
 
 export function hoistWindows(plan: Logical, values: readonly Typed[]): Hoisted {
   return hoist({ plan, values }, 'window', (input, calls) => {
-    const plain = hoistUdfs(input, calls.map(({ value }) => value));
+    const plain = hoistUdfs(
+      input,
+      calls.map(({ value }) => value),
+    );
     const bindings = calls.map((call, i) => ({ ...call, value: plain.values[i] as typeof call.value }));
     return { kind: 'window', input: plain.plan, bindings };
   });
@@ -58,7 +68,10 @@ export function compute(plan: Logical, bindings: readonly Binding[]): Logical {
   const readsSibling = (node: Typed): boolean => node.kind === 'attribute' && ids.has(node.id);
   const split = bindings.findIndex(({ value }) => contains(value, 'udf') && find(value, readsSibling));
   if (split > 0) return compute(compute(plan, bindings.slice(0, split)), bindings.slice(split));
-  const windowed = hoistWindows(plan, bindings.map(({ value }) => value));
+  const windowed = hoistWindows(
+    plan,
+    bindings.map(({ value }) => value),
+  );
   const { plan: input, values } = hoistUdfs(windowed.plan, windowed.values);
   return { kind: 'compute', input, bindings: bindings.map((binding, i) => ({ ...binding, value: values[i] })) };
 }
@@ -75,7 +88,10 @@ export function asColumns(plan: Logical, values: readonly Typed[]): Selection {
 }
 
 export function castColumns({ plan, output }: Selection, types: readonly DataType[], env: Environment): Selection {
-  return asColumns(plan, output.map((column, i) => implicitCast(column, types[i], defaultCastMode(env))));
+  return asColumns(
+    plan,
+    output.map((column, i) => implicitCast(column, types[i], defaultCastMode(env))),
+  );
 }
 
 export function filter(plan: Logical, condition: Typed): Logical {

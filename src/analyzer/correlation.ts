@@ -26,8 +26,10 @@ export function checkCorrelation(plan: Logical, candidates: ReadonlyMap<number, 
       if (!candidates.has(id)) continue;
       read.add(candidates.get(id)!);
       const problem = `A subquery cannot use the outer column \`${label}\``;
-      if (!allowed) throw unsupportedSubquery('ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED', `${problem} on this side of a join.`);
-      if (!HOSTS.has(node.kind)) throw unsupportedSubquery('CORRELATED_REFERENCE', `${problem} in its ${node.kind} step.`);
+      if (!allowed)
+        throw unsupportedSubquery('ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED', `${problem} on this side of a join.`);
+      if (!HOSTS.has(node.kind))
+        throw unsupportedSubquery('CORRELATED_REFERENCE', `${problem} in its ${node.kind} step.`);
     }
     const open = correlatable(node);
     pending.push(...inputsOf(node).map((input, i) => ({ node: input, allowed: allowed && open[i] })));

@@ -155,8 +155,26 @@ export interface Foreign extends Leaf<'foreign'> {
 }
 
 export type Logical =
-  | Scan | Local | Range | Values | TableReference | Compute | Window | Udfs | Generate | Filter | Aggregate | Sort | Slice
-  | Distinct | Repartition | Watermark | Cached | Join | SetOperation | Foreign;
+  | Scan
+  | Local
+  | Range
+  | Values
+  | TableReference
+  | Compute
+  | Window
+  | Udfs
+  | Generate
+  | Filter
+  | Aggregate
+  | Sort
+  | Slice
+  | Distinct
+  | Repartition
+  | Watermark
+  | Cached
+  | Join
+  | SetOperation
+  | Foreign;
 
 export const ONE_ROW: Values = { kind: 'values', output: [], rows: [[]] };
 

@@ -5,14 +5,27 @@ import type { Context } from './context.ts';
 import { type Frame, frameOf, layersOf, outputOf, selectionOf } from './frame.ts';
 import { ONE_ROW } from './logical.ts';
 import { resolveAggregate, resolveProject } from './operators/aggregate.ts';
-import { resolveDrop, resolveNameColumns, resolveRename, resolveWithColumns, withQualifier } from './operators/columns.ts';
+import {
+  resolveDrop,
+  resolveNameColumns,
+  resolveRename,
+  resolveWithColumns,
+  withQualifier,
+} from './operators/columns.ts';
 import { declareTables } from './operators/common-tables.ts';
 import { resolveMapBatches } from './operators/foreign.ts';
 import { resolveLateralView, resolveTableFunction } from './operators/generate.ts';
 import { resolveJoin } from './operators/join.ts';
 import { rangeFrame, resolveLocal, resolveRead, resolveSql, resolveTable, resolveValues } from './operators/leaves.ts';
 import { resolvePivot } from './operators/pivot.ts';
-import { resolveDistinct, resolveFilter, resolveRepartition, resolveSlice, resolveSort, resolveWatermark } from './operators/rows.ts';
+import {
+  resolveDistinct,
+  resolveFilter,
+  resolveRepartition,
+  resolveSlice,
+  resolveSort,
+  resolveWatermark,
+} from './operators/rows.ts';
 import { resolveSample } from './operators/sample.ts';
 import { resolveSetOperation } from './operators/set-operation.ts';
 import { resolveUnpivot } from './operators/unpivot.ts';
@@ -62,7 +75,9 @@ function resolveNode(node: Plan, input: Frame, context: Context): Frame {
     case 'aggregate':
       return resolveAggregate(node, input, context);
     case 'having':
-      return node.input.kind === 'aggregate' ? resolveAggregate(node.input, input, context, node.condition) : resolveFilter(node, input, context);
+      return node.input.kind === 'aggregate'
+        ? resolveAggregate(node.input, input, context, node.condition)
+        : resolveFilter(node, input, context);
     case 'sort':
       return resolveSort(node, input, context);
     case 'limit':
@@ -98,7 +113,11 @@ function resolveNode(node: Plan, input: Frame, context: Context): Frame {
     case 'hint':
       return { ...input };
     case 'observe': {
-      const metrics = resolveAggregate({ kind: 'aggregate', input: node.input, grouping: { kind: 'keys', keys: [] }, select: node.metrics }, input, context);
+      const metrics = resolveAggregate(
+        { kind: 'aggregate', input: node.input, grouping: { kind: 'keys', keys: [] }, select: node.metrics },
+        input,
+        context,
+      );
       context.findings.observations.push({ name: node.name, ...selectionOf(metrics) });
       return { ...input };
     }
@@ -117,7 +136,11 @@ function withCache(frame: Frame, key: Plan): Frame {
 
 function resolveStep(node: Plan, input: Frame, context: Context): Frame {
   try {
-    const resolved = resolveNode(node, input, node.origin?.kind === 'program' ? { ...context, origin: node.origin } : context);
+    const resolved = resolveNode(
+      node,
+      input,
+      node.origin?.kind === 'program' ? { ...context, origin: node.origin } : context,
+    );
     const key = context.catalog.cacheKey(node);
     const frame = key ? withCache(resolved, key) : resolved;
     const { frames } = context.findings;
@@ -130,7 +153,10 @@ function resolveStep(node: Plan, input: Frame, context: Context): Frame {
 
 export function resolvePlan(plan: Plan, around: Context): Frame {
   if (around.depth >= MAX_PLAN_DEPTH) {
-    throw new SparkError('NESTING_TOO_DEEP', `Views and subqueries lie more than ${MAX_PLAN_DEPTH} levels deep. Checkpoint a step.`);
+    throw new SparkError(
+      'NESTING_TOO_DEEP',
+      `Views and subqueries lie more than ${MAX_PLAN_DEPTH} levels deep. Checkpoint a step.`,
+    );
   }
   const context = { ...around, depth: around.depth + 1 };
   const chain: Plan[] = [];

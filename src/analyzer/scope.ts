@@ -49,15 +49,25 @@ interface Match {
 
 const LONGEST_QUALIFIER = 3;
 
-function matchIn(columns: readonly Column[], parts: readonly string[], context: Context, shortest = 0): Match | undefined {
+function matchIn(
+  columns: readonly Column[],
+  parts: readonly string[],
+  context: Context,
+  shortest = 0,
+): Match | undefined {
   for (let skip = Math.min(parts.length - 1, LONGEST_QUALIFIER); skip >= shortest; skip--) {
     const key = parts[skip].toLowerCase();
     const prefix = parts.slice(0, skip);
-    const found = columns.filter((one) => one.key === key && isNamed(one, parts[skip], context) && hasQualifier(one, prefix, context));
+    const found = columns.filter(
+      (one) => one.key === key && isNamed(one, parts[skip], context) && hasQualifier(one, prefix, context),
+    );
     if (found.length === 0) continue;
     if (found.every((one) => one.attribute.id === found[0].attribute.id)) return { column: found[0], length: skip + 1 };
     const candidates = found.map((one) => quotePath([...one.qualifier, one.attribute.label])).join(', ');
-    throw new SparkError('AMBIGUOUS_REFERENCE', `The name ${quotePath(parts)} is ambiguous. It could be: [${candidates}].`);
+    throw new SparkError(
+      'AMBIGUOUS_REFERENCE',
+      `The name ${quotePath(parts)} is ambiguous. It could be: [${candidates}].`,
+    );
   }
   return undefined;
 }
@@ -71,17 +81,22 @@ function withFields(root: Typed, fields: readonly string[], context: Context): T
 }
 
 /** A column keeps the spelling that the user gave it. */
-function valueOf({ column, length }: Match, parts: readonly string[], context: Context): Typed {
+function matchedValue({ column, length }: Match, parts: readonly string[], context: Context): Typed {
   return withFields(named(column.attribute, parts[length - 1]), parts.slice(length), context);
 }
 
 export function findIn(frame: Frame, parts: readonly string[], context: Context): Typed | undefined {
   const match = matchColumn(frame, parts, context);
-  return match && valueOf(match, parts, context);
+  return match && matchedValue(match, parts, context);
 }
 
 /** The one place in the plan that `df.col(name)` means. Of two, Spark takes the one that is itself a side of the join. */
-export function chooseFrame<T>(planId: number, context: Context, shown: string, probe: (frame: Frame) => T | undefined): T | undefined {
+export function chooseFrame<T>(
+  planId: number,
+  context: Context,
+  shown: string,
+  probe: (frame: Frame) => T | undefined,
+): T | undefined {
   const found = (context.findings.frames.get(planId) ?? []).flatMap((frame) => {
     const result = probe(frame);
     return result === undefined ? [] : [{ result, direct: context.findings.joinSides.has(frame) }];
@@ -110,7 +125,7 @@ function matchReference(frame: Frame, { parts, planId }: ColumnReference, contex
 
 export function findReference(frame: Frame, reference: ColumnReference, context: Context): Typed | undefined {
   const match = matchReference(frame, reference, context);
-  return match && valueOf(match, reference.parts, context);
+  return match && matchedValue(match, reference.parts, context);
 }
 
 function findParameter({ parameters, context }: Scope, { parts, planId }: ColumnReference): Typed | undefined {
@@ -169,7 +184,10 @@ export function unresolvedColumn(frame: Frame, parts: readonly string[]): SparkE
   const near = nearest(quotePath(parts), names);
   const problem = `There is no column named ${quotePath(parts)}.`;
   if (near.length === 0) return new SparkError('UNRESOLVED_COLUMN.WITHOUT_SUGGESTION', problem);
-  return new SparkError('UNRESOLVED_COLUMN.WITH_SUGGESTION', `${problem} Did you mean one of these? [${near.join(', ')}]`);
+  return new SparkError(
+    'UNRESOLVED_COLUMN.WITH_SUGGESTION',
+    `${problem} Did you mean one of these? [${near.join(', ')}]`,
+  );
 }
 
 export function unresolvedReference({ frame, context }: Scope, { parts, planId }: ColumnReference): SparkError {

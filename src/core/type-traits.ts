@@ -77,9 +77,15 @@ export function withoutLengthLimits(type: DataType): DataType {
     case 'array':
       return new ArrayType(withoutLengthLimits(type.elementType), type.containsNull);
     case 'map':
-      return new MapType(withoutLengthLimits(type.keyType), withoutLengthLimits(type.valueType), type.valueContainsNull);
+      return new MapType(
+        withoutLengthLimits(type.keyType),
+        withoutLengthLimits(type.valueType),
+        type.valueContainsNull,
+      );
     case 'struct':
-      return new StructType(type.fields.map((f) => new StructField(f.name, withoutLengthLimits(f.dataType), f.nullable, f.metadata)));
+      return new StructType(
+        type.fields.map((f) => new StructField(f.name, withoutLengthLimits(f.dataType), f.nullable, f.metadata)),
+      );
     default:
       return type;
   }

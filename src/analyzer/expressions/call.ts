@@ -20,7 +20,10 @@ export function udfCall(udf: Udf, args: readonly Typed[]): Typed {
 /** `grouping` and `grouping_id` pass as aggregates until the aggregation that they belong to replaces them. */
 function groupingCall(name: string, args: readonly Typed[]): AggregateCall {
   if (name === 'grouping' && args.length !== 1) {
-    throw new SparkError('WRONG_NUM_ARGS.WITHOUT_SUGGESTION', `\`grouping\` takes 1 argument, but was given ${args.length}.`);
+    throw new SparkError(
+      'WRONG_NUM_ARGS.WITHOUT_SUGGESTION',
+      `\`grouping\` takes 1 argument, but was given ${args.length}.`,
+    );
   }
   const text = `${name}(${args.map((arg) => arg.text).join(', ')})`;
   const sql = (): never => {
@@ -62,7 +65,10 @@ function resolveArguments({ name, args }: Call, scope: Scope): { positional: Typ
   const count = firstNamed < 0 ? args.length : firstNamed;
   const named = args.slice(count).map((arg): [string, Typed] => {
     if (arg.kind === 'namedArgument') return [arg.name, resolveExpression(arg.value, scope)];
-    throw new SparkError('UNEXPECTED_POSITIONAL_ARGUMENT', `In the call of \`${name}\`, an argument by position follows a named one.`);
+    throw new SparkError(
+      'UNEXPECTED_POSITIONAL_ARGUMENT',
+      `In the call of \`${name}\`, an argument by position follows a named one.`,
+    );
   });
   return { positional: resolveList(args.slice(0, count), scope), named };
 }
@@ -109,6 +115,7 @@ export function resolveCall(node: Call, scope: Scope, windowed = false): Typed {
   };
   const result = resolveFunction(name, positional, env, clauses);
   if (result.kind !== 'aggregate' || windowed) return result;
-  if (result.window) throw new SparkError('WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE', `"${result.text}" needs an OVER clause.`);
+  if (result.window)
+    throw new SparkError('WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE', `"${result.text}" needs an OVER clause.`);
   return placeAggregate(result, scope);
 }

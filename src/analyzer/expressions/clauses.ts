@@ -9,9 +9,13 @@ export function checkScalar(value: Typed, clause: string): Typed {
   const node = find(value, ({ kind }) => kind === 'aggregate' || kind === 'window' || kind === 'generator');
   if (!node) return value;
   if (node.kind === 'generator') {
-    throw new SparkError('UNSUPPORTED_GENERATOR.OUTSIDE_SELECT', `The generator "${node.text}" cannot stand in ${clause}.`);
+    throw new SparkError(
+      'UNSUPPORTED_GENERATOR.OUTSIDE_SELECT',
+      `The generator "${node.text}" cannot stand in ${clause}.`,
+    );
   }
-  const condition = clause === 'WHERE' && node.kind === 'aggregate' ? 'INVALID_WHERE_CONDITION' : 'UNSUPPORTED_EXPR_FOR_OPERATOR';
+  const condition =
+    clause === 'WHERE' && node.kind === 'aggregate' ? 'INVALID_WHERE_CONDITION' : 'UNSUPPORTED_EXPR_FOR_OPERATOR';
   throw new SparkError(condition, `The ${node.kind} function "${node.text}" cannot stand in ${clause}.`);
 }
 

@@ -34,7 +34,8 @@ export function extractValue(value: Typed, key: Typed, env: Environment): Typed 
     return fieldAt(value, fieldPosition(struct, key.value, env), key.value, env);
   }
   if (value.type.kind === 'array' || value.type.kind === 'map') return resolveFunction('get_item', [value, key], env);
-  if (struct) throw new SparkError('INVALID_EXTRACT_FIELD_TYPE', `A field's name must be a string literal, not "${key.text}".`);
+  if (struct)
+    throw new SparkError('INVALID_EXTRACT_FIELD_TYPE', `A field's name must be a string literal, not "${key.text}".`);
   const message = `Nothing can be taken out of "${value.text}": it is "${value.type.sql()}", not a struct, an array or a map.`;
   throw new SparkError('INVALID_EXTRACT_BASE_FIELD_TYPE', message);
 }
@@ -45,13 +46,18 @@ export function extractField(value: Typed, name: string, env: Environment): Type
 }
 
 export function fieldsOf(struct: Typed, env: Environment): Field[] {
-  if (struct.type.kind === 'struct') return struct.type.fields.map(({ name }, i) => [name, fieldAt(struct, i, name, env)]);
+  if (struct.type.kind === 'struct')
+    return struct.type.fields.map(({ name }, i) => [name, fieldAt(struct, i, name, env)]);
   const message = `"${struct.text}" has the type "${struct.type.sql()}", where a struct is needed.`;
   throw new SparkError('DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE', message);
 }
 
 export function structOf(fields: readonly Field[], env: Environment): Typed {
-  return resolveFunction('named_struct', fields.flatMap(([name, value]) => [constant(name, STRING), value]), env);
+  return resolveFunction(
+    'named_struct',
+    fields.flatMap(([name, value]) => [constant(name, STRING), value]),
+    env,
+  );
 }
 
 /** A struct of these fields in place of `original`, and null where that is. */

@@ -8,7 +8,10 @@ import type { Constant } from '../../functions/typed.ts';
 function literalText(value: Datum, type: DataType, env: Environment): string {
   if (value === null) return 'NULL';
   if (type.kind === 'string') return value as string;
-  if (type.kind === 'binary') return `X'${Buffer.from(value as Uint8Array).toString('hex').toUpperCase()}'`;
+  if (type.kind === 'binary')
+    return `X'${Buffer.from(value as Uint8Array)
+      .toString('hex')
+      .toUpperCase()}'`;
   if (type.kind === 'array') {
     return `ARRAY(${(value as Datum[]).map((element) => literalText(element, type.elementType, env)).join(', ')})`;
   }

@@ -23,7 +23,8 @@ function fitsRange(key: DataType, offset: DataType): boolean {
 }
 
 function typedOffset(offset: Typed, frame: WindowFrame, order: readonly SortKey[], env: Environment): Typed {
-  if (!isFoldable(offset)) throw mismatch('SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE', `"${offset.text}" is not a constant`);
+  if (!isFoldable(offset))
+    throw mismatch('SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE', `"${offset.text}" is not a constant`);
   if (frame.unit === 'rows') {
     if (isIntegral(offset.type)) return implicitCast(offset, BIGINT, 'ansi');
     throw mismatch('SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE', `"${offset.text}" is not a whole number of rows`);
@@ -32,7 +33,10 @@ function typedOffset(offset: Typed, frame: WindowFrame, order: readonly SortKey[
   const key = order[0].value.type;
   const days = key.kind === 'date' && isIntegral(offset.type);
   if (!days && !fitsRange(key, offset.type)) {
-    throw mismatch('RANGE_FRAME_INVALID_TYPE', `an offset of type "${offset.type.sql()}" does not fit a key of type "${key.sql()}"`);
+    throw mismatch(
+      'RANGE_FRAME_INVALID_TYPE',
+      `an offset of type "${offset.type.sql()}" does not fit a key of type "${key.sql()}"`,
+    );
   }
   return isDatetime(key) ? offset : implicitCast(offset, key, defaultCastMode(env));
 }
@@ -60,7 +64,8 @@ function defaultFrameText(call: AggregateCall, ordered: boolean): string {
 const WHOLE_PARTITION_ONLY = new Set(['percentile_cont', 'percentile_disc', 'median']);
 
 function checkFunction(call: AggregateCall, order: readonly SortKey[], frame: WindowFrame | undefined): void {
-  if (call.distinct) throw new SparkError('DISTINCT_WINDOW_FUNCTION_UNSUPPORTED', `"${call.text}" cannot be DISTINCT over a window.`);
+  if (call.distinct)
+    throw new SparkError('DISTINCT_WINDOW_FUNCTION_UNSUPPORTED', `"${call.text}" cannot be DISTINCT over a window.`);
   if (call.window && call.window !== 'framed' && order.length === 0) {
     throw new SparkError('WINDOW_FUNCTION_FRAME_NOT_ORDERED', `"${call.text}" needs a window with ORDER BY.`);
   }
@@ -70,7 +75,10 @@ function checkFunction(call: AggregateCall, order: readonly SortKey[], frame: Wi
   }
   const whole = !frame || (frame.lower.kind === 'unboundedPreceding' && frame.upper.kind === 'unboundedFollowing');
   if (WHOLE_PARTITION_ONLY.has(call.name) && (order.length > 0 || !whole)) {
-    throw new SparkError('INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC', `"${call.text}" takes no ORDER BY or frame in its window.`);
+    throw new SparkError(
+      'INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC',
+      `"${call.text}" takes no ORDER BY or frame in its window.`,
+    );
   }
 }
 
@@ -80,24 +88,41 @@ interface TypedSpec {
   readonly frame?: WindowFrame;
 }
 
-export function windowCall(call: Typed, spec: TypedSpec, resolve: (offset: Expression) => Typed, env: Environment): WindowCall {
+export function windowCall(
+  call: Typed,
+  spec: TypedSpec,
+  resolve: (offset: Expression) => Typed,
+  env: Environment,
+): WindowCall {
   if (call.kind !== 'aggregate') {
-    throw new SparkError('UNSUPPORTED_EXPR_FOR_WINDOW', `"${call.text}" is neither an aggregate nor a window function.`);
+    throw new SparkError(
+      'UNSUPPORTED_EXPR_FOR_WINDOW',
+      `"${call.text}" is neither an aggregate nor a window function.`,
+    );
   }
   const { partitionBy, order, frame } = spec;
   checkFunction(call, order, frame);
   const unordered = partitionBy.find((key) => !isOrderable(key.type));
-  if (unordered) throw new SparkError('EXPRESSION_TYPE_IS_NOT_ORDERABLE', `A window cannot be partitioned by "${unordered.text}".`);
+  if (unordered)
+    throw new SparkError('EXPRESSION_TYPE_IS_NOT_ORDERABLE', `A window cannot be partitioned by "${unordered.text}".`);
   const bounds = frame ? [frame.lower, frame.upper] : [];
   const unbounded = bounds.every(({ kind }) => kind.startsWith('unbounded'));
-  if (frame?.unit === 'range' && order.length === 0 && !unbounded) throw mismatch('RANGE_FRAME_WITHOUT_ORDER', 'a range needs ORDER BY');
-  const offsets = bounds.map((bound) => ('offset' in bound ? typedOffset(resolve(bound.offset), frame!, order, env) : undefined));
+  if (frame?.unit === 'range' && order.length === 0 && !unbounded)
+    throw mismatch('RANGE_FRAME_WITHOUT_ORDER', 'a range needs ORDER BY');
+  const offsets = bounds.map((bound) =>
+    'offset' in bound ? typedOffset(resolve(bound.offset), frame!, order, env) : undefined,
+  );
   const [from, to] = bounds.map((bound, i) => position(bound, offsets[i], env));
   const comparable = bounds.every(({ kind }) => kind !== 'currentRow');
   if (from === Infinity || to === -Infinity || (comparable && from > to)) {
     throw mismatch('SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON', 'it starts after it ends');
   }
-  const args = [...call.args, ...partitionBy, ...order.map(({ value }) => value), ...offsets.filter((offset) => offset !== undefined)];
+  const args = [
+    ...call.args,
+    ...partitionBy,
+    ...order.map(({ value }) => value),
+    ...offsets.filter((offset) => offset !== undefined),
+  ];
   const clauses = [
     partitionBy.length > 0 && `PARTITION BY ${partitionBy.map(({ text }) => text).join(', ')}`,
     order.length > 0 && `ORDER BY ${order.map(sortText).join(', ')}`,
@@ -107,5 +132,15 @@ export function windowCall(call: Typed, spec: TypedSpec, resolve: (offset: Expre
   ];
   const text = `${call.text} OVER (${clauses.filter(Boolean).join(' ')})`;
   const directions = order.map(({ descending, nullsFirst }) => ({ descending, nullsFirst }));
-  return { kind: 'window', call, partitionKeys: partitionBy.length, order: directions, frame, args, type: call.type, nullable: call.nullable, text };
+  return {
+    kind: 'window',
+    call,
+    partitionKeys: partitionBy.length,
+    order: directions,
+    frame,
+    args,
+    type: call.type,
+    nullable: call.nullable,
+    text,
+  };
 }

@@ -36,7 +36,8 @@ function resolveColumn(reference: ColumnReference, scope: Scope): Typed {
   if (found) return found;
   const name = reference.parts.join('.').toLowerCase();
   if (NILADIC.has(name)) return resolveFunction(name, [], scope.context.env);
-  if (name === 'grouping__id') return { ...resolveCall({ kind: 'call', name: 'grouping_id', args: [] }, scope), label: name };
+  if (name === 'grouping__id')
+    return { ...resolveCall({ kind: 'call', name: 'grouping_id', args: [] }, scope), label: name };
   throw unresolvedReference(scope, reference);
 }
 
@@ -48,11 +49,22 @@ function resolveAlias({ child, names, metadata }: Alias, scope: Scope): Typed {
 
 function resolveLambda({ parameters: names, body }: Lambda, scope: Scope): UnboundLambda {
   if (new Set(names.map((name) => name.toLowerCase())).size < names.length) {
-    throw new SparkError('INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES', `The lambda's parameters ${names.join(', ')} are not distinct.`);
+    throw new SparkError(
+      'INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES',
+      `The lambda's parameters ${names.join(', ')} are not distinct.`,
+    );
   }
   const resolveBody: UnboundLambda['resolveBody'] = (own) =>
     resolveExpression(body, { ...scope, parameters: [...own, ...(scope.parameters ?? [])] });
-  return { kind: 'unboundLambda', parameterNames: names, resolveBody, type: VOID, nullable: true, args: [], text: 'lambdafunction' };
+  return {
+    kind: 'unboundLambda',
+    parameterNames: names,
+    resolveBody,
+    type: VOID,
+    nullable: true,
+    args: [],
+    text: 'lambdafunction',
+  };
 }
 
 function resolveOver({ child, spec }: Over, scope: Scope): Typed {
@@ -60,7 +72,12 @@ function resolveOver({ child, spec }: Over, scope: Scope): Typed {
   const written = unquote(child);
   const call = written.kind === 'call' ? resolveCall(written, scope, true) : resolve(written);
   const order = spec.orderBy.map((key) => resolveSortKey(key, scope));
-  return windowCall(call, { partitionBy: spec.partitionBy.map(resolve), order, frame: spec.frame }, resolve, scope.context.env);
+  return windowCall(
+    call,
+    { partitionBy: spec.partitionBy.map(resolve), order, frame: spec.frame },
+    resolve,
+    scope.context.env,
+  );
 }
 
 function resolveNode(node: Expression, scope: Scope): Typed {
@@ -77,13 +94,22 @@ function resolveNode(node: Expression, scope: Scope): Typed {
     case 'call':
       return resolveCall(node, scope);
     case 'cast':
-      return explicitCast(resolveExpression(node.child, scope), withoutLengthLimits(node.type), node.mode ?? defaultCastMode(env));
+      return explicitCast(
+        resolveExpression(node.child, scope),
+        withoutLengthLimits(node.type),
+        node.mode ?? defaultCastMode(env),
+      );
     case 'alias':
       return resolveAlias(node, scope);
     case 'extract':
       return extractValue(resolveExpression(node.child, scope), resolveExpression(node.key, scope), env);
     case 'updateField':
-      return updateField(resolveExpression(node.child, scope), node.path, node.value && resolveExpression(node.value, scope), env);
+      return updateField(
+        resolveExpression(node.child, scope),
+        node.path,
+        node.value && resolveExpression(node.value, scope),
+        env,
+      );
     case 'over':
       return resolveOver(node, scope);
     case 'lambda':
@@ -96,10 +122,16 @@ function resolveNode(node: Expression, scope: Scope): Typed {
       return udfCall(node.udf, resolveList(node.args, scope));
     case 'star':
     case 'regexColumns':
-      throw new SparkError('INVALID_USAGE_OF_STAR_OR_REGEX', 'A * stands for several columns, but one value is needed here.');
+      throw new SparkError(
+        'INVALID_USAGE_OF_STAR_OR_REGEX',
+        'A * stands for several columns, but one value is needed here.',
+      );
     case 'sortOrder':
     case 'namedArgument':
-      throw new SparkError('UNSUPPORTED_EXPR_FOR_OPERATOR', 'A sort order or a named argument cannot stand where a value is needed.');
+      throw new SparkError(
+        'UNSUPPORTED_EXPR_FOR_OPERATOR',
+        'A sort order or a named argument cannot stand where a value is needed.',
+      );
   }
 }
 
@@ -107,7 +139,10 @@ export function resolveExpression(node: Expression, scope: Scope): Typed {
   const depth = (scope.depth ?? 0) + 1;
   try {
     if (depth > MAX_EXPRESSION_DEPTH) {
-      throw new SparkError('NESTING_TOO_DEEP', `An expression is more than ${MAX_EXPRESSION_DEPTH} levels deep. Split it into steps.`);
+      throw new SparkError(
+        'NESTING_TOO_DEEP',
+        `An expression is more than ${MAX_EXPRESSION_DEPTH} levels deep. Split it into steps.`,
+      );
     }
     const value = resolveNode(node, { ...scope, depth });
     if (value.kind === 'attribute' || value.kind === 'constant' || value.origins) return value;
@@ -121,12 +156,17 @@ export function resolveExpression(node: Expression, scope: Scope): Typed {
 export function resolveList(expressions: readonly Expression[], scope: Scope): Typed[] {
   return expressions
     .map(unquote)
-    .flatMap((node) => (node.kind === 'star' || node.kind === 'regexColumns' ? expandStar(node, scope) : resolveExpression(node, scope)));
+    .flatMap((node) =>
+      node.kind === 'star' || node.kind === 'regexColumns' ? expandStar(node, scope) : resolveExpression(node, scope),
+    );
 }
 
 export function sortKeyOf(value: Typed, { descending, nullsFirst }: SortOrder): SortKey {
   if (isOrderable(value.type)) return { value, descending, nullsFirst };
-  throw new SparkError('DATATYPE_MISMATCH.INVALID_ORDERING_TYPE', `Cannot sort by "${value.text}", which is "${value.type.sql()}".`);
+  throw new SparkError(
+    'DATATYPE_MISMATCH.INVALID_ORDERING_TYPE',
+    `Cannot sort by "${value.text}", which is "${value.type.sql()}".`,
+  );
 }
 
 export function resolveSortKey(order: SortOrder, scope: Scope): SortKey {

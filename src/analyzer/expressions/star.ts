@@ -5,14 +5,27 @@ import type { Typed } from '../../functions/typed.ts';
 import type { RegexColumns, Star } from '../../plan/expression.ts';
 import { type Column, columnOf, type Frame } from '../frame.ts';
 import {
-  chooseFrame, findColumn, hasQualifier, matchColumn, outerColumn, quotePath, type Scope, unresolvedColumn, visibleColumn,
+  chooseFrame,
+  findColumn,
+  hasQualifier,
+  matchColumn,
+  outerColumn,
+  quotePath,
+  type Scope,
+  unresolvedColumn,
+  visibleColumn,
 } from '../scope.ts';
 import { type Field, fieldPosition, fieldsOf, rebuildStruct } from './fields.ts';
 
 function qualified(frame: Frame, target: readonly string[], scope: Scope): Column[] {
-  const columns = [...(frame.hidden ?? []), ...frame.columns].filter((column) => hasQualifier(column, target, scope.context));
+  const columns = [...(frame.hidden ?? []), ...frame.columns].filter((column) =>
+    hasQualifier(column, target, scope.context),
+  );
   const hiddenIds = new Set(frame.hidden?.map(({ attribute }) => attribute.id));
-  return columns.filter(({ attribute }, i) => !hiddenIds.has(attribute.id) || columns.findIndex((c) => c.attribute.id === attribute.id) === i);
+  return columns.filter(
+    ({ attribute }, i) =>
+      !hiddenIds.has(attribute.id) || columns.findIndex((c) => c.attribute.id === attribute.id) === i,
+  );
 }
 
 function ofDataFrame(planId: number, { frame, context }: Scope): Typed[] {
@@ -21,17 +34,22 @@ function ofDataFrame(planId: number, { frame, context }: Scope): Typed[] {
     return columns.every((column) => column !== undefined) ? columns : undefined;
   });
   if (found) return found;
-  throw new SparkError('CANNOT_RESOLVE_DATAFRAME_COLUMN', 'The columns of * belong to another DataFrame, or were dropped.');
+  throw new SparkError(
+    'CANNOT_RESOLVE_DATAFRAME_COLUMN',
+    'The columns of * belong to another DataFrame, or were dropped.',
+  );
 }
 
 function ofTarget(target: readonly string[], scope: Scope): Typed[] {
   const { frame, context } = scope;
   const own = qualified(frame, target, scope);
   if (own.length > 0) return own.map(({ attribute }) => attribute);
-  const outer = context.outer && !matchColumn(frame, target, context) ? qualified(context.outer.scope.frame, target, scope) : [];
+  const outer =
+    context.outer && !matchColumn(frame, target, context) ? qualified(context.outer.scope.frame, target, scope) : [];
   if (outer.length > 0) return outer.map((column) => outerColumn(column, context));
   const struct = findColumn(scope, { kind: 'column', parts: target });
-  if (struct?.type.kind === 'struct') return fieldsOf(struct, context.env).map(([label, value]) => ({ ...value, label }));
+  if (struct?.type.kind === 'struct')
+    return fieldsOf(struct, context.env).map(([label, value]) => ({ ...value, label }));
   const problem = struct ? `it is "${struct.type.sql()}", not a struct` : 'no table or column has that name';
   throw new SparkError('CANNOT_RESOLVE_STAR_EXPAND', `Cannot expand ${quotePath(target)}.*: ${problem}.`);
 }
@@ -41,19 +59,29 @@ function without(value: Typed, paths: readonly (readonly string[])[], env: Envir
   if (paths.length === 0) return value;
   if (paths.some((path) => path.length === 0)) {
     if (paths.length === 1) return undefined;
-    throw new SparkError('EXCEPT_OVERLAPPING_COLUMNS', `The EXCEPT list names "${value.text}", or a part of it, more than once.`);
+    throw new SparkError(
+      'EXCEPT_OVERLAPPING_COLUMNS',
+      `The EXCEPT list names "${value.text}", or a part of it, more than once.`,
+    );
   }
   const { type } = value;
   if (type.kind !== 'struct') {
-    const condition = type.kind === 'array' || type.kind === 'map' ? 'EXCEPT_NESTED_COLUMN_INVALID_TYPE' : 'INVALID_EXTRACT_BASE_FIELD_TYPE';
+    const condition =
+      type.kind === 'array' || type.kind === 'map'
+        ? 'EXCEPT_NESTED_COLUMN_INVALID_TYPE'
+        : 'INVALID_EXTRACT_BASE_FIELD_TYPE';
     throw new SparkError(condition, `EXCEPT cannot take a field out of "${value.text}", which is "${type.sql()}".`);
   }
   for (const [name] of paths) fieldPosition(type, name, env);
   const fields = fieldsOf(value, env).flatMap(([name, field]): Field[] => {
-    const kept = without(field, paths.filter((path) => sameName(path[0], name, env)).map((path) => path.slice(1)), env);
+    const kept = without(
+      field,
+      paths.filter((path) => sameName(path[0], name, env)).map((path) => path.slice(1)),
+      env,
+    );
     return kept ? [[name, kept]] : [];
   });
-  return { ...rebuildStruct(value, fields, env), label: value.label };
+  return { ...rebuildStruct(value, fields, env), label: value.label! };
 }
 
 function except(values: readonly Typed[], paths: readonly (readonly string[])[], { frame, context }: Scope): Typed[] {
@@ -67,7 +95,14 @@ function except(values: readonly Typed[], paths: readonly (readonly string[])[],
     if (!match) throw unresolvedColumn(listed, parts);
     return { position: match.column.attribute.id, path: parts.slice(match.length) };
   });
-  return values.flatMap((value, i) => without(value, excluded.filter(({ position }) => position === i).map(({ path }) => path), context.env) ?? []);
+  return values.flatMap(
+    (value, i) =>
+      without(
+        value,
+        excluded.filter(({ position }) => position === i).map(({ path }) => path),
+        context.env,
+      ) ?? [],
+  );
 }
 
 export function expandStar(star: Star | RegexColumns, scope: Scope): Typed[] {

@@ -4,7 +4,7 @@ import { isOrderable } from '../../core/type-traits.ts';
 import { BOOLEAN } from '../../core/types.ts';
 import { widerType } from '../../functions/coercion/widen.ts';
 import { defaultCastMode, implicitCast } from '../../functions/convert.ts';
-import { type Attribute, type SubqueryCall, type Typed } from '../../functions/typed.ts';
+import type { Attribute, SubqueryCall, Typed } from '../../functions/typed.ts';
 import type { Subquery } from '../../plan/expression.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { castColumns } from '../build.ts';
@@ -23,7 +23,8 @@ export function resolveInner(plan: Plan, scope: Scope): { frame: Frame; outer: A
 
 function matchSides(given: readonly Typed[], inner: Selection, scope: Scope): { values: Typed[]; inner: Selection } {
   const { env } = scope.context;
-  const spread = given.length === 1 && inner.output.length > 1 && given[0].kind === 'apply' && given[0].type.kind === 'struct';
+  const spread =
+    given.length === 1 && inner.output.length > 1 && given[0].kind === 'apply' && given[0].type.kind === 'struct';
   const values = spread ? fieldsOf(given[0], env).map(([, value]) => value) : given;
   if (values.length !== inner.output.length) {
     const message = `The left side of IN has ${values.length} columns, but the subquery gives ${inner.output.length}.`;
@@ -35,7 +36,10 @@ function matchSides(given: readonly Typed[], inner: Selection, scope: Scope): { 
     const message = `IN cannot compare "${value.text}" (${value.type.sql()}) with the subquery's ${inner.output[i].type.sql()}.`;
     throw new SparkError('DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH', message);
   });
-  return { values: values.map((value, i) => implicitCast(value, types[i], defaultCastMode(env))), inner: castColumns(inner, types, env) };
+  return {
+    values: values.map((value, i) => implicitCast(value, types[i], defaultCastMode(env))),
+    inner: castColumns(inner, types, env),
+  };
 }
 
 export function resolveSubquery(node: Subquery, given: readonly Typed[], scope: Scope): SubqueryCall {
@@ -52,13 +56,29 @@ export function resolveSubquery(node: Subquery, given: readonly Typed[], scope: 
   }
   if (node.form === 'in') {
     const { values, inner } = matchSides(given, selection, scope);
-    const left = values.length === 1 ? values[0].text : `named_struct(${values.map(({ label, text }, i) => `${label ?? `_${i}`}, ${text}`).join(', ')})`;
+    const left =
+      values.length === 1
+        ? values[0].text
+        : `named_struct(${values.map(({ label, text }, i) => `${label ?? `_${i}`}, ${text}`).join(', ')})`;
     const nullable = [...values, ...inner.output].some((one) => one.nullable);
-    return { ...shared, plan: inner, args: [...values, ...outer], type: BOOLEAN, nullable, text: `(${left} IN (listquery(${names})))` };
+    return {
+      ...shared,
+      plan: inner,
+      args: [...values, ...outer],
+      type: BOOLEAN,
+      nullable,
+      text: `(${left} IN (listquery(${names})))`,
+    };
   }
   if (selection.output.length !== 1) {
     const message = `A scalar subquery must give one column, but this one gives ${selection.output.length}.`;
     throw new SparkError('INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN', message);
   }
-  return { ...shared, plan: selection, type: selection.output[0].type, nullable: true, text: `scalarsubquery(${names})` };
+  return {
+    ...shared,
+    plan: selection,
+    type: selection.output[0].type,
+    nullable: true,
+    text: `scalarsubquery(${names})`,
+  };
 }

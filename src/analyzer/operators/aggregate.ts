@@ -22,15 +22,21 @@ export function ordinalOf(expression: Expression): number | undefined {
 }
 
 function usesAlias(value: Typed, items: readonly Item[]): boolean {
-  const aliases = new Set(items.filter((item) => !passesThrough(item)).flatMap(({ columns }) => columns.map(({ id }) => id)));
+  const aliases = new Set(
+    items.filter((item) => !passesThrough(item)).flatMap(({ columns }) => columns.map(({ id }) => id)),
+  );
   return references(value).some(({ id }) => aliases.has(id));
 }
 
 function keysOfAll(items: readonly Item[]): Typed[] {
   const keys = items.map(({ value }) => value).filter((value) => !contains(value, 'aggregate'));
-  const outsideAggregates = (value: Typed): Typed => substitute(value, (node) => (node.kind === 'aggregate' ? { ...node, args: [] } : undefined));
+  const outsideAggregates = (value: Typed): Typed =>
+    substitute(value, (node) => (node.kind === 'aggregate' ? { ...node, args: [] } : undefined));
   if (keys.length > 0 || items.every(({ value }) => !contains(outsideAggregates(value), 'attribute'))) return keys;
-  throw new SparkError('UNRESOLVED_ALL_IN_GROUP_BY', 'GROUP BY ALL cannot tell the keys from this SELECT list. Name them.');
+  throw new SparkError(
+    'UNRESOLVED_ALL_IN_GROUP_BY',
+    'GROUP BY ALL cannot tell the keys from this SELECT list. Name them.',
+  );
 }
 
 function resolveKey(written: Expression, items: readonly Item[], scope: Scope): Typed[] {
@@ -42,8 +48,13 @@ function resolveKey(written: Expression, items: readonly Item[], scope: Scope): 
     return resolveList([written.kind === 'alias' ? written.child : written], { ...scope, after });
   }
   const value = items[position - 1]?.value;
-  if (!value) throw new SparkError('GROUP_BY_POS_OUT_OF_RANGE', `GROUP BY ${position} is outside the ${items.length} columns of the SELECT list.`);
-  if (contains(value, 'aggregate')) throw new SparkError('GROUP_BY_POS_AGGREGATE', `GROUP BY ${position} is the aggregate "${value.text}".`);
+  if (!value)
+    throw new SparkError(
+      'GROUP_BY_POS_OUT_OF_RANGE',
+      `GROUP BY ${position} is outside the ${items.length} columns of the SELECT list.`,
+    );
+  if (contains(value, 'aggregate'))
+    throw new SparkError('GROUP_BY_POS_AGGREGATE', `GROUP BY ${position} is the aggregate "${value.text}".`);
   return [value];
 }
 
@@ -53,12 +64,17 @@ function resolveGrouping(grouping: Grouping, items: readonly Item[], scope: Scop
   const resolveKeys = (keys: readonly Expression[]): Typed[] =>
     keys.map(unquote).flatMap((key) => known.get(key) ?? known.set(key, resolveKey(key, items, scope)).get(key)!);
   const all: ColumnReference = { kind: 'column', parts: ['all'] };
-  const named = grouping.kind === 'all' && (findReference(frame, all, context) || items.some(({ columns }) => /^all$/i.test(columns[0].label)));
+  const named =
+    grouping.kind === 'all' &&
+    (findReference(frame, all, context) || items.some(({ columns }) => /^all$/i.test(columns[0].label)));
   const keys = grouping.kind !== 'all' ? resolveKeys(grouping.keys) : named ? resolveKeys([all]) : keysOfAll(items);
   for (const key of keys) {
     if (!contains(key, 'aggregate')) checkScalar(key, 'GROUP BY');
     if (!usesAlias(key, items)) continue;
-    throw new SparkError('UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_GROUP_BY', `The key "${key.text}" uses another alias of the SELECT list.`);
+    throw new SparkError(
+      'UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_GROUP_BY',
+      `The key "${key.text}" uses another alias of the SELECT list.`,
+    );
   }
   const sets = grouping.kind === 'sets' ? grouping.sets.map(resolveKeys) : undefined;
   return new Aggregation(frame, [...keys, ...(sets?.flat() ?? [])], sets, context);
@@ -67,12 +83,16 @@ function resolveGrouping(grouping: Grouping, items: readonly Item[], scope: Scop
 function liftItem(item: Item, aggregation: Aggregation): Item {
   const value = aggregation.lift(item.value, ({ label }) => {
     if (aggregation.plan.keys.length === 0) {
-      throw new SparkError('MISSING_GROUP_BY', `The query has an aggregate but no GROUP BY, so it cannot also select \`${label}\`.`);
+      throw new SparkError(
+        'MISSING_GROUP_BY',
+        `The query has an aggregate but no GROUP BY, so it cannot also select \`${label}\`.`,
+      );
     }
     const message = `\`${label}\` is neither in GROUP BY nor inside an aggregate. Add it there, or use any_value(${label}).`;
     throw new SparkError('MISSING_AGGREGATION', message);
   });
-  const nullable = aggregation.plan.grouping && references(value).some((column) => column.nullable && aggregation.isKey(column.id));
+  const nullable =
+    aggregation.plan.grouping && references(value).some((column) => column.nullable && aggregation.isKey(column.id));
   return { value, columns: nullable ? item.columns.map((column) => ({ ...column, nullable })) : item.columns };
 }
 
@@ -80,13 +100,22 @@ function liftItem(item: Item, aggregation: Aggregation): Item {
  * Resolves an expression of HAVING or ORDER BY. A name there may be a column of the aggregate's input, if it ends up
  * inside an aggregate or a key; otherwise it is looked up again without the input.
  */
-export function resolveOverGroups(written: Expression, scope: Scope, aggregation: Aggregation, input: 'before' | 'after'): Typed {
+export function resolveOverGroups(
+  written: Expression,
+  scope: Scope,
+  aggregation: Aggregation,
+  input: 'before' | 'after',
+): Typed {
   const refused = new Set<ColumnReference>();
   for (;;) {
     const sources = new Map<Typed | undefined, ColumnReference>();
     const fromInput = (reference: ColumnReference): Typed | undefined => {
       const value = refused.has(reference) ? undefined : findReference(aggregation.input, reference, scope.context);
-      if (value) sources.set(find(value, ({ kind }) => kind === 'attribute'), reference);
+      if (value)
+        sources.set(
+          find(value, ({ kind }) => kind === 'attribute'),
+          reference,
+        );
       return value;
     };
     const ungrouped: Attribute[] = [];
@@ -109,11 +138,18 @@ function keyLayer(aggregation: Aggregation): Frame {
   return { plan, columns: input.columns.filter(isKey), hidden: input.hidden?.filter(isKey) };
 }
 
-export function aggregateFrame(aggregation: Aggregation, written: readonly Item[], context: Context, having?: Expression): Frame {
+export function aggregateFrame(
+  aggregation: Aggregation,
+  written: readonly Item[],
+  context: Context,
+  having?: Expression,
+): Frame {
   const items = written.map((item) => liftItem(item, aggregation));
   const late = (item: Item): boolean => hasKind([item], 'window') || hasKind([item], 'generator');
   const firstLate = items.findIndex(late);
-  const early = items.filter((item, i) => !late(item) && (firstLate < 0 || i < firstLate || !usesAlias(item.value, items)));
+  const early = items.filter(
+    (item, i) => !late(item) && (firstLate < 0 || i < firstLate || !usesAlias(item.value, items)),
+  );
   const beneath = keyLayer(aggregation);
   let plan = computeItems(aggregation.plan, early);
   if (having) {
@@ -121,14 +157,26 @@ export function aggregateFrame(aggregation: Aggregation, written: readonly Item[
     const condition = resolveOverGroups(having, { context, frame }, aggregation, 'before');
     plan = filter(plan, checkCondition(checkScalar(condition, 'HAVING'), 'HAVING'));
   }
-  plan = computeItems(plan, items.filter((item) => !early.includes(item)));
-  return { plan, columns: columnsOf(items, aggregation.input), beneath, aggregation: firstLate < 0 ? aggregation : undefined };
+  plan = computeItems(
+    plan,
+    items.filter((item) => !early.includes(item)),
+  );
+  return {
+    plan,
+    columns: columnsOf(items, aggregation.input),
+    beneath,
+    aggregation: firstLate < 0 ? aggregation : undefined,
+  };
 }
 
 export function resolveAggregate(written: Aggregate, rows: Frame, context: Context, having?: Expression): Frame {
   const { node, input } = expandTimeWindows(written, rows, context);
   const { grouping, select } = node;
-  if (grouping.kind !== 'all' && grouping.keys.some((key) => ordinalOf(key) !== undefined) && select.some(({ kind }) => kind === 'star')) {
+  if (
+    grouping.kind !== 'all' &&
+    grouping.keys.some((key) => ordinalOf(key) !== undefined) &&
+    select.some(({ kind }) => kind === 'star')
+  ) {
     throw new SparkError('STAR_GROUP_BY_POS', 'GROUP BY cannot count positions in a SELECT list that has a *.');
   }
   const scope = { context, frame: input };
@@ -138,8 +186,14 @@ export function resolveAggregate(written: Aggregate, rows: Frame, context: Conte
 
 /** The frame that shows these items of its input. */
 export function projectItems(input: Frame, items: readonly Item[], context: Context): Frame {
-  if (hasKind(items, 'aggregate')) return aggregateFrame(new Aggregation(input, [], undefined, context), items, context);
-  return { plan: computeItems(input.plan, items), columns: columnsOf(items, input), hidden: input.hidden, beneath: input };
+  if (hasKind(items, 'aggregate'))
+    return aggregateFrame(new Aggregation(input, [], undefined, context), items, context);
+  return {
+    plan: computeItems(input.plan, items),
+    columns: columnsOf(items, input),
+    hidden: input.hidden,
+    beneath: input,
+  };
 }
 
 export function resolveProject(written: Project, rows: Frame, context: Context): Frame {

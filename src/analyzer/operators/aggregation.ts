@@ -5,12 +5,21 @@ import { constant } from '../../functions/constant.ts';
 import { implicitCast } from '../../functions/convert.ts';
 import { resolveFunction } from '../../functions/resolve.ts';
 import {
-  type AggregateCall, type Attribute, attribute, contains, find, isFoldable, isVolatile, references, substitute, type Typed,
+  type AggregateCall,
+  type Attribute,
+  attribute,
+  contains,
+  find,
+  isFoldable,
+  isVolatile,
+  references,
+  substitute,
+  type Typed,
 } from '../../functions/typed.ts';
 import { bind, hoistUdfs } from '../build.ts';
 import type { Context } from '../context.ts';
 import { Fingerprints } from '../fingerprint.ts';
-import { type Frame } from '../frame.ts';
+import type { Frame } from '../frame.ts';
 import type { Aggregate, Binding, GroupingSets, Logical } from '../logical.ts';
 
 /**
@@ -40,7 +49,15 @@ export class Aggregation {
       id: attribute('grouping_id', BIGINT, false),
     };
     const rows = (): Logical => this.#rows;
-    this.plan = { kind: 'aggregate', keys: this.#keys, grouping: this.#grouping, calls: this.#calls, get input() { return rows(); } };
+    this.plan = {
+      kind: 'aggregate',
+      keys: this.#keys,
+      grouping: this.#grouping,
+      calls: this.#calls,
+      get input() {
+        return rows();
+      },
+    };
   }
 
   /** Whether this column of the input is a key. */
@@ -61,7 +78,8 @@ export class Aggregation {
   /** The expression over the groups. `ungrouped` hears of each column of the input that is left in it. */
   lift(value: Typed, ungrouped: (column: Attribute) => void): Typed {
     return substitute(value, (node) => {
-      if (node.kind === 'aggregate') return node.name.startsWith('grouping') ? this.#groupingValue(node) : this.addCall(node);
+      if (node.kind === 'aggregate')
+        return node.name.startsWith('grouping') ? this.#groupingValue(node) : this.addCall(node);
       const key = this.#columns.get(this.fingerprints.of(node));
       // With grouping sets even a constant key is null in the rows of the sets that lack it.
       if (key && (this.#grouping || !isFoldable(node))) return key;
@@ -72,9 +90,13 @@ export class Aggregation {
 
   #addKey(key: Typed, nullable: boolean): void {
     if (this.#columns.has(this.fingerprints.of(key))) return;
-    if (contains(key, 'aggregate')) throw new SparkError('GROUP_BY_AGGREGATE', `GROUP BY cannot have the aggregate "${key.text}".`);
+    if (contains(key, 'aggregate'))
+      throw new SparkError('GROUP_BY_AGGREGATE', `GROUP BY cannot have the aggregate "${key.text}".`);
     if (containsType(key.type, ({ kind }) => kind === 'variant')) {
-      throw new SparkError('GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE', `Cannot group by "${key.text}", which is "${key.type.sql()}".`);
+      throw new SparkError(
+        'GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE',
+        `Cannot group by "${key.text}", which is "${key.type.sql()}".`,
+      );
     }
     const own = key.kind === 'attribute' && this.#inputIds.has(key.id) ? key : bind(key).attribute;
     const column = nullable ? { ...own, nullable } : own;
@@ -100,10 +122,15 @@ export class Aggregation {
   }
 
   #check(call: AggregateCall): void {
-    const inner = call.args.map((arg) => find(arg, ({ kind }) => kind === 'aggregate' || kind === 'window')).find(Boolean);
+    const inner = call.args
+      .map((arg) => find(arg, ({ kind }) => kind === 'aggregate' || kind === 'window'))
+      .find(Boolean);
     if (inner) {
       const condition = inner.kind === 'aggregate' ? 'NESTED_AGGREGATE_FUNCTION' : 'UNSUPPORTED_EXPR_FOR_OPERATOR';
-      throw new SparkError(condition, `"${inner.text}" cannot stand inside the aggregate "${call.text}". Compute it in a subquery.`);
+      throw new SparkError(
+        condition,
+        `"${inner.text}" cannot stand inside the aggregate "${call.text}". Compute it in a subquery.`,
+      );
     }
     if (call.args.some((arg) => isVolatile(arg) && !contains(arg, 'udf'))) {
       const message = `The arguments of the aggregate "${call.text}" cannot be random. Compute them in a subquery.`;
@@ -114,18 +141,24 @@ export class Aggregation {
     const condition = alias.text.startsWith('lateralAliasReference')
       ? 'UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_AGGREGATE_FUNC'
       : 'MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_APPEAR_IN_OPERATION';
-    throw new SparkError(condition, `The aggregate "${call.text}" cannot use \`${alias.label}\`, an alias of the SELECT list.`);
+    throw new SparkError(
+      condition,
+      `The aggregate "${call.text}" cannot use \`${alias.label}\`, an alias of the SELECT list.`,
+    );
   }
 
   #groupingValue({ name, args, text, type }: AggregateCall): Typed {
-    if (!this.#grouping) throw new SparkError('UNSUPPORTED_GROUPING_EXPRESSION', `"${text}" needs ROLLUP, CUBE or GROUPING SETS.`);
+    if (!this.#grouping)
+      throw new SparkError('UNSUPPORTED_GROUPING_EXPRESSION', `"${text}" needs ROLLUP, CUBE or GROUPING SETS.`);
     const positions = args.map((arg) => this.#keyPosition(arg));
     const keys = this.#keys.map(({ value }) => value.text).join(', ');
     if (name === 'grouping_id') {
-      if (args.length === 0 || (args.length === this.#keys.length && positions.every((position, i) => position === i))) return this.#grouping.id;
+      if (args.length === 0 || (args.length === this.#keys.length && positions.every((position, i) => position === i)))
+        return this.#grouping.id;
       throw new SparkError('GROUPING_ID_COLUMN_MISMATCH', `"${text}" must list exactly the grouping columns: ${keys}.`);
     }
-    if (positions[0] < 0) throw new SparkError('GROUPING_COLUMN_MISMATCH', `"${text}" must name one of the grouping columns: ${keys}.`);
+    if (positions[0] < 0)
+      throw new SparkError('GROUPING_COLUMN_MISMATCH', `"${text}" must name one of the grouping columns: ${keys}.`);
     const bit = constant(this.#keys.length - 1 - positions[0], INT);
     return implicitCast(resolveFunction('getbit', [this.#grouping.id, bit], this.#context.env), type, 'ansi');
   }

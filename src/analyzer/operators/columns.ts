@@ -56,17 +56,25 @@ export function resolveDrop(node: Drop, input: Frame, context: Context): Frame {
     if (found?.kind === 'attribute') dropped.add(found.id);
   }
   const names = node.columns.filter((target) => typeof target === 'string');
-  const kept = (column: Column): boolean => !dropped.has(column.attribute.id) && !names.some((name) => isNamed(column, name, context));
+  const kept = (column: Column): boolean =>
+    !dropped.has(column.attribute.id) && !names.some((name) => isNamed(column, name, context));
   return showing(input, input.columns.filter(kept));
 }
 
 export function resolveWithColumns(node: WithColumns, input: Frame, context: Context): Frame {
-  const items = resolveItems(node.columns.map(({ name, value }) => alias(value, name)), { context, frame: input });
+  const items = resolveItems(
+    node.columns.map(({ name, value }) => alias(value, name)),
+    { context, frame: input },
+  );
   const columns = [...input.columns];
   const written = new Set<Attribute>();
-  for (const { columns: [added] } of items) {
+  for (const {
+    columns: [added],
+  } of items) {
     const replacement = columnOf(added);
-    const positions = columns.flatMap((column, i) => (column.key === replacement.key && isNamed(column, added.label, context) ? [i] : []));
+    const positions = columns.flatMap((column, i) =>
+      column.key === replacement.key && isNamed(column, added.label, context) ? [i] : [],
+    );
     if (positions.some((i) => written.has(columns[i].attribute))) {
       throw new SparkError('COLUMN_ALREADY_EXISTS', `The column ${quoteName(added.label)} is given twice.`);
     }
@@ -75,6 +83,7 @@ export function resolveWithColumns(node: WithColumns, input: Frame, context: Con
     written.add(added);
   }
   if (!hasKind(items, 'aggregate')) return showing(input, columns, computeItems(input.plan, items));
-  const itemFor = ({ attribute }: Column): Item => items.find((item) => item.columns[0] === attribute) ?? { value: attribute, columns: [attribute] };
+  const itemFor = ({ attribute }: Column): Item =>
+    items.find((item) => item.columns[0] === attribute) ?? { value: attribute, columns: [attribute] };
   return projectItems(input, columns.map(itemFor), context);
 }

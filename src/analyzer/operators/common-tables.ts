@@ -43,14 +43,18 @@ function plainTable(definition: CommonTable, context: Context): Reference {
 }
 
 function invalidRecursion(subClass: string, { name }: CommonTable, problem: string): SparkError {
-  return new SparkError(`INVALID_RECURSIVE_REFERENCE.${subClass}`, `The recursive table ${quoteName(name)} ${problem}.`);
+  return new SparkError(
+    `INVALID_RECURSIVE_REFERENCE.${subClass}`,
+    `The recursive table ${quoteName(name)} ${problem}.`,
+  );
 }
 
 /** Whether the step reads the table where each round's rows can be taken on their own. */
 function readsPlainly(node: Logical, table: TypedTable): boolean {
   if (node.kind === 'tableReference') return node.table === table || readsPlainly(node.table.anchor.plan, table);
   if (node.kind === 'aggregate' || node.kind === 'window') return false;
-  if (node.kind !== 'join' || node.type === 'inner' || node.type === 'cross') return inputsOf(node).some((input) => readsPlainly(input, table));
+  if (node.kind !== 'join' || node.type === 'inner' || node.type === 'cross')
+    return inputsOf(node).some((input) => readsPlainly(input, table));
   return node.type !== 'full' && readsPlainly(node.type === 'right' ? node.right : node.left, table);
 }
 
@@ -59,7 +63,11 @@ function recursiveTable(definition: CommonTable, union: SetOperation, context: C
     throw invalidRecursion('PLACE', definition, 'reads itself in its first term');
   };
   const anchor = selectionOf(resolveBody(definition, union.left, withTable(context, definition.name, refuse)));
-  const table: TypedTable = { id: ++lastId, anchor, maxDepth: definition.maxDepth ?? context.env.settings.read(RECURSION_LIMIT) };
+  const table: TypedTable = {
+    id: ++lastId,
+    anchor,
+    maxDepth: definition.maxDepth ?? context.env.settings.read(RECURSION_LIMIT),
+  };
   let uses = 0;
   const self = (): Frame => {
     uses++;
@@ -67,9 +75,11 @@ function recursiveTable(definition: CommonTable, union: SetOperation, context: C
   };
   const step = selectionOf(context.resolve(union.right, withTable(context, definition.name, self)));
   if (uses === 0) return undefined;
-  if (!union.all) throw new SparkError('UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE', 'A recursive table needs UNION ALL, not UNION.');
+  if (!union.all)
+    throw new SparkError('UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE', 'A recursive table needs UNION ALL, not UNION.');
   if (uses > 1) throw invalidRecursion('NUMBER', definition, 'reads itself more than once');
-  if (!readsPlainly(step.plan, table)) throw invalidRecursion('PLACE', definition, 'reads itself in an aggregate, a subquery or an outer join');
+  if (!readsPlainly(step.plan, table))
+    throw invalidRecursion('PLACE', definition, 'reads itself in an aggregate, a subquery or an outer join');
   const types = commonColumnTypes('union', [anchor, step], context.env);
   const widened = anchor.output.find(({ type }, i) => !sameType(type, types[i]));
   if (widened) {
@@ -84,9 +94,13 @@ function defineTable(definition: CommonTable, recursive: boolean, context: Conte
   const { plan, name } = definition;
   if (!recursive) return plainTable(definition, context);
   if (plan.kind === 'with') return defineTable({ ...definition, plan: plan.input }, true, declareTables(plan, context));
-  const recursion = plan.kind === 'setOperation' && plan.operator === 'union' && recursiveTable(definition, plan, context);
+  const recursion =
+    plan.kind === 'setOperation' && plan.operator === 'union' && recursiveTable(definition, plan, context);
   const refuse = (): never => {
-    throw new SparkError('INVALID_RECURSIVE_CTE', `The recursive table ${quoteName(name)} must be a UNION ALL of two terms.`);
+    throw new SparkError(
+      'INVALID_RECURSIVE_CTE',
+      `The recursive table ${quoteName(name)} must be a UNION ALL of two terms.`,
+    );
   };
   return recursion || plainTable(definition, withTable(context, name, refuse));
 }

@@ -8,7 +8,11 @@ export function resolveMapBatches(code: MapBatches, context: Context): Frame {
   const inputs = code.inputs.map(({ plan, keys }) => {
     const frame = context.resolve(plan, context);
     const items = keys && resolveItems(keys, { context, frame });
-    return { plan: computeItems(frame.plan, items ?? []), output: outputOf(frame), keys: items?.flatMap(({ columns }) => columns) };
+    return {
+      plan: computeItems(frame.plan, items ?? []),
+      output: outputOf(frame),
+      keys: items?.flatMap(({ columns }) => columns),
+    };
   });
   const output = attributesOf(code.schema.fields);
   return frameOf({ kind: 'foreign', code, inputs, output }, output);

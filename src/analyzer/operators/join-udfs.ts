@@ -1,5 +1,5 @@
 /** A join cannot call a user's function while it matches rows, so those in its condition run below or above it. */
-import { contains, conjunctsOf, references, substitute, type Typed } from '../../functions/typed.ts';
+import { conjunctsOf, contains, references, substitute, type Typed } from '../../functions/typed.ts';
 import { hoistUdfs } from '../build.ts';
 import type { Frame } from '../frame.ts';
 import type { Logical } from '../logical.ts';
@@ -26,5 +26,10 @@ export function pushUdfsBelow(left: Frame, right: Frame, condition: Typed): Push
   if (!contains(pushed, 'udf')) return { left: plans[0], right: plans[1], condition: pushed };
   const inline = conjunctsOf(pushed).filter((part) => !contains(part, 'udf'));
   const both = (a: Typed, b: Typed): Typed => ({ ...pushed, args: [a, b] });
-  return { left: plans[0], right: plans[1], condition: inline.length > 0 ? inline.reduce(both) : undefined, above: pushed };
+  return {
+    left: plans[0],
+    right: plans[1],
+    condition: inline.length > 0 ? inline.reduce(both) : undefined,
+    above: pushed,
+  };
 }

@@ -15,20 +15,36 @@ import { isNamed, visibleColumn } from '../scope.ts';
 import { pushUdfsBelow } from './join-udfs.ts';
 
 function nullExtended(columns: readonly Column[] = [], extended: boolean): readonly Column[] {
-  return extended ? columns.map((column) => ({ ...column, attribute: { ...column.attribute, nullable: true } })) : columns;
+  return extended
+    ? columns.map((column) => ({ ...column, attribute: { ...column.attribute, nullable: true } }))
+    : columns;
 }
 
 /** A side's columns as they leave the join. */
 function afterJoin(side: Frame, extended: boolean): Frame {
-  return { plan: side.plan, columns: nullExtended(side.columns, extended), hidden: nullExtended(side.hidden, extended) };
+  return {
+    plan: side.plan,
+    columns: nullExtended(side.columns, extended),
+    hidden: nullExtended(side.hidden, extended),
+  };
 }
 
 function sideBySide(plan: Logical, left: Frame, right: Frame): Frame {
-  return { plan, columns: [...left.columns, ...right.columns], hidden: [...(left.hidden ?? []), ...(right.hidden ?? [])] };
+  return {
+    plan,
+    columns: [...left.columns, ...right.columns],
+    hidden: [...(left.hidden ?? []), ...(right.hidden ?? [])],
+  };
 }
 
 function joinPlan(node: Join, left: Frame, right: Frame, condition: Typed | undefined): Logical {
-  const join = { kind: 'join', left: left.plan, right: right.plan, type: node.type, lateral: node.lateral ?? false } as const;
+  const join = {
+    kind: 'join',
+    left: left.plan,
+    right: right.plan,
+    type: node.type,
+    lateral: node.lateral ?? false,
+  } as const;
   if (!condition || !contains(condition, 'udf')) return { ...join, condition };
   const pushed = pushUdfsBelow(left, right, condition);
   const plan = { ...join, left: pushed.left, right: pushed.right, condition: pushed.condition };
@@ -42,7 +58,10 @@ function usingColumn(side: Frame, which: string, name: string, context: Context)
   const found = side.columns.find((column) => isNamed(column, name, context));
   if (found) return found;
   const known = side.columns.map(({ attribute }) => quoteName(attribute.label)).join(', ');
-  throw new SparkError('UNRESOLVED_USING_COLUMN_FOR_JOIN', `The ${which} side of the join has no column ${quoteName(name)}. It has [${known}].`);
+  throw new SparkError(
+    'UNRESOLVED_USING_COLUMN_FOR_JOIN',
+    `The ${which} side of the join has no column ${quoteName(name)}. It has [${known}].`,
+  );
 }
 
 function extendedSides(type: JoinType, left: Frame, right: Frame): [Frame, Frame] {
@@ -53,12 +72,25 @@ function extendedSides(type: JoinType, left: Frame, right: Frame): [Frame, Frame
 function joinUsing(node: Join, left: Frame, right: Frame, names: readonly string[], context: Context): Frame {
   const fn = (name: string, ...args: Typed[]): Typed => resolveFunction(name, args, context.env);
   const [first, second] = extendedSides(node.type, left, right);
-  const pairs = names.map((name) => [usingColumn(first, 'left', name, context), usingColumn(second, 'right', name, context)]);
+  const pairs = names.map((name) => [
+    usingColumn(first, 'left', name, context),
+    usingColumn(second, 'right', name, context),
+  ]);
   const equalities = pairs.map(([a, b]) => fn('=', a.attribute, b.attribute));
-  const plan = joinPlan(node, left, right, equalities.length > 0 ? equalities.reduce((a, b) => fn('and', a, b)) : undefined);
-  const others = (side: Frame): Column[] => side.columns.filter((column) => !pairs.some((pair) => pair.includes(column)));
-  if (node.type === 'semi' || node.type === 'anti') return { plan, columns: [...pairs.map(([a]) => a), ...others(first)], hidden: left.hidden };
-  const merged: Binding[] = node.type === 'full' ? pairs.map(([a, b]) => bind(fn('coalesce', a.attribute, b.attribute), a.attribute.label)) : [];
+  const plan = joinPlan(
+    node,
+    left,
+    right,
+    equalities.length > 0 ? equalities.reduce((a, b) => fn('and', a, b)) : undefined,
+  );
+  const others = (side: Frame): Column[] =>
+    side.columns.filter((column) => !pairs.some((pair) => pair.includes(column)));
+  if (node.type === 'semi' || node.type === 'anti')
+    return { plan, columns: [...pairs.map(([a]) => a), ...others(first)], hidden: left.hidden };
+  const merged: Binding[] =
+    node.type === 'full'
+      ? pairs.map(([a, b]) => bind(fn('coalesce', a.attribute, b.attribute), a.attribute.label))
+      : [];
   const keys = pairs.map(([a, b], i) => (merged[i] ? columnOf(merged[i].attribute) : node.type === 'right' ? b : a));
   const hidden = [...pairs.flat().filter((column) => !keys.includes(column)), ...first.hidden!, ...second.hidden!];
   return { plan: compute(plan, merged), columns: [...keys, ...others(first), ...others(second)], hidden };
@@ -66,20 +98,31 @@ function joinUsing(node: Join, left: Frame, right: Frame, names: readonly string
 
 function refuseSubqueryOfBoth(condition: Typed, left: Frame, right: Frame): void {
   const reads = (node: Typed, side: Frame): boolean => references(node).some(({ id }) => visibleColumn(side, id));
-  const both = find(condition, (node) => node.kind === 'subquery' && node.outer.length > 0 && reads(node, left) && reads(node, right));
+  const both = find(
+    condition,
+    (node) => node.kind === 'subquery' && node.outer.length > 0 && reads(node, left) && reads(node, right),
+  );
   if (!both) return;
-  throw unsupportedSubquery('UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION', `"${both.text}" cannot read both sides of the join.`);
+  throw unsupportedSubquery(
+    'UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION',
+    `"${both.text}" cannot read both sides of the join.`,
+  );
 }
 
 export function resolveJoin(node: Join, left: Frame, context: Context): Frame {
-  const right = node.lateral ? resolveInner(node.right, { context, frame: left }).frame : context.resolve(node.right, context);
+  const right = node.lateral
+    ? resolveInner(node.right, { context, frame: left }).frame
+    : context.resolve(node.right, context);
   context.findings.joinSides.add(left).add(right);
   if (node.using) {
     const shared = (): string[] =>
-      left.columns.map(({ attribute }) => attribute.label).filter((name) => right.columns.some((column) => isNamed(column, name, context)));
+      left.columns
+        .map(({ attribute }) => attribute.label)
+        .filter((name) => right.columns.some((column) => isNamed(column, name, context)));
     return joinUsing(node, left, right, node.using === 'natural' ? [...new Set(shared())] : node.using, context);
   }
-  const written = node.condition && resolveExpression(node.condition, { context, frame: sideBySide(left.plan, left, right) });
+  const written =
+    node.condition && resolveExpression(node.condition, { context, frame: sideBySide(left.plan, left, right) });
   const condition = written && checkCondition(checkScalar(written, 'a join condition'), 'a join condition');
   if (condition) refuseSubqueryOfBoth(condition, left, right);
   const plan = joinPlan(node, left, right, condition);

@@ -29,8 +29,12 @@ function invalidValues(subClass: string, message: string): SparkError {
 }
 
 function checkConstant(value: Typed): Typed {
-  if (!isVolatile(value) && !find(value, ({ kind }) => kind !== 'constant' && kind !== 'apply' && kind !== 'lambda')) return value;
-  throw invalidValues('CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE', `VALUES takes constants, and "${value.text}" is none.`);
+  if (!isVolatile(value) && !find(value, ({ kind }) => kind !== 'constant' && kind !== 'apply' && kind !== 'lambda'))
+    return value;
+  throw invalidValues(
+    'CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE',
+    `VALUES takes constants, and "${value.text}" is none.`,
+  );
 }
 
 export function resolveValues(node: Values, context: Context): Frame {
@@ -40,12 +44,24 @@ export function resolveValues(node: Values, context: Context): Frame {
   const names = node.names ?? written[0].map((_, i) => `col${i + 1}`);
   const ragged = written.findIndex((row) => row.length !== names.length);
   if (ragged >= 0) {
-    throw invalidValues('NUM_COLUMNS_MISMATCH', `Row ${ragged + 1} of VALUES has ${written[ragged].length} columns, not ${names.length}.`);
+    throw invalidValues(
+      'NUM_COLUMNS_MISMATCH',
+      `Row ${ragged + 1} of VALUES has ${written[ragged].length} columns, not ${names.length}.`,
+    );
   }
   const output = names.map((name, i) => {
-    const type = commonType(written.map((row) => checkConstant(row[i]).type), env, widerTypeWithoutStrings);
-    if (!type) throw invalidValues('INCOMPATIBLE_TYPES_IN_INLINE_TABLE', `The values of \`${name}\` have no common type.`);
-    return attribute(name, type, written.some((row) => row[i].nullable));
+    const type = commonType(
+      written.map((row) => checkConstant(row[i]).type),
+      env,
+      widerTypeWithoutStrings,
+    );
+    if (!type)
+      throw invalidValues('INCOMPATIBLE_TYPES_IN_INLINE_TABLE', `The values of \`${name}\` have no common type.`);
+    return attribute(
+      name,
+      type,
+      written.some((row) => row[i].nullable),
+    );
   });
   const rows = written.map((row) => row.map((cell, i) => implicitCast(cell, output[i].type, defaultCastMode(env))));
   return frameOf({ kind: 'values', rows, output }, output);
@@ -73,7 +89,9 @@ export function resolveTable(node: Table, context: Context): Frame {
   const view = views ? views.get(key) : catalog.temporaryView(key);
   if (view) return viewFrame(view, node.name, context);
   const content = context.wait(JSON.stringify([node.name, node.options]), () => catalog.table(node));
-  return 'plan' in content ? viewFrame(content.plan, content.qualifier, context) : scanFrame(content.source, content.qualifier);
+  return 'plan' in content
+    ? viewFrame(content.plan, content.qualifier, context)
+    : scanFrame(content.source, content.qualifier);
 }
 
 const parsed = new WeakMap<Sql, Plan>();

@@ -26,7 +26,8 @@ function restricted(value: Typed, condition: Typed, env: Environment): Typed {
 }
 
 function matches(column: Typed, value: Typed, env: Environment): Typed {
-  if (!isFoldable(value)) throw new SparkError('NON_LITERAL_PIVOT_VALUES', `The pivot value "${value.text}" is not a constant.`);
+  if (!isFoldable(value))
+    throw new SparkError('NON_LITERAL_PIVOT_VALUES', `The pivot value "${value.text}" is not a constant.`);
   if (canCast(value.type, column.type, 'legacy')) {
     return resolveFunction('<=>', [column, implicitCast(value, column.type, defaultCastMode(env))], env);
   }
@@ -44,14 +45,24 @@ export function resolvePivot(node: Pivot, input: Frame, context: Context): Frame
   const { env } = context;
   const scope = { context, frame: input };
   const column = resolveExpression(node.column, scope);
-  if (!isOrderable(column.type)) throw new SparkError('INCOMPARABLE_PIVOT_COLUMN', `Cannot pivot on "${column.text}", which is "${column.type.sql()}".`);
+  if (!isOrderable(column.type))
+    throw new SparkError(
+      'INCOMPARABLE_PIVOT_COLUMN',
+      `Cannot pivot on "${column.text}", which is "${column.type.sql()}".`,
+    );
   const aggregates = resolveList(node.aggregates, scope);
   const plain = aggregates.find((value) => !contains(value, 'aggregate'));
-  if (plain) throw new SparkError('AGGREGATE_EXPRESSION_REQUIRED_FOR_PIVOT', `A pivot takes aggregates, and "${plain.text}" is none.`);
+  if (plain)
+    throw new SparkError(
+      'AGGREGATE_EXPRESSION_REQUIRED_FOR_PIVOT',
+      `A pivot takes aggregates, and "${plain.text}" is none.`,
+    );
   const used = new Set([column, ...aggregates].flatMap(references).map(({ id }) => id));
   const keys: Item[] = node.groupBy
     ? resolveItems(node.groupBy, scope)
-    : outputOf(input).filter(({ id }) => !used.has(id)).map((key) => ({ value: key, columns: [key] }));
+    : outputOf(input)
+        .filter(({ id }) => !used.has(id))
+        .map((key) => ({ value: key, columns: [key] }));
 
   // Spark pivots numbers in two phases, so a value that no row has gives null there, even for a count.
   const twoPhases = aggregates.every(({ type }) => isNumeric(type) || type.kind === 'boolean');
@@ -62,10 +73,18 @@ export function resolvePivot(node: Pivot, input: Frame, context: Context): Frame
     const condition = matches(column, value, env);
     const prefix = valueName(value, env);
     return aggregates.map((one) =>
-      itemOf(restricted(cell(one), condition, env), aggregates.length === 1 ? prefix : `${prefix}_${one.label ?? one.text}`),
+      itemOf(
+        restricted(cell(one), condition, env),
+        aggregates.length === 1 ? prefix : `${prefix}_${one.label ?? one.text}`,
+      ),
     );
   });
-  const aggregation = new Aggregation(input, keys.map(({ value }) => value), undefined, context);
+  const aggregation = new Aggregation(
+    input,
+    keys.map(({ value }) => value),
+    undefined,
+    context,
+  );
   const { plan, columns } = aggregateFrame(aggregation, [...keys, ...cells], context);
   return { plan, columns };
 }

@@ -31,7 +31,10 @@ function sortValues({ child }: SortOrder, input: Frame, context: Context, alone:
   const position = ordinalOf(written);
   if (position !== undefined) {
     if (input.columns[position - 1]) return [input.columns[position - 1].attribute];
-    throw new SparkError('ORDER_BY_POS_OUT_OF_RANGE', `ORDER BY ${position} is outside the ${input.columns.length} columns.`);
+    throw new SparkError(
+      'ORDER_BY_POS_OUT_OF_RANGE',
+      `ORDER BY ${position} is outside the ${input.columns.length} columns.`,
+    );
   }
   const all = alone && written.kind === 'column' && /^all$/i.test(written.parts.join('.'));
   const shadowed = (): boolean => [input, input.beneath].some((frame) => frame && findIn(frame, ['all'], context));
@@ -45,11 +48,25 @@ export function resolveSort(node: Sort, input: Frame, context: Context): Frame {
   );
   for (const { value } of keys) {
     const subquery = find(value, (one) => one.kind === 'subquery' && (one.form !== 'scalar' || one.outer.length > 0));
-    if (subquery) throw unsupportedSubquery('UNSUPPORTED_IN_EXISTS_SUBQUERY', `ORDER BY cannot have the subquery "${subquery.text}".`);
+    if (subquery)
+      throw unsupportedSubquery(
+        'UNSUPPORTED_IN_EXISTS_SUBQUERY',
+        `ORDER BY cannot have the subquery "${subquery.text}".`,
+      );
   }
-  const windowed = hoistWindows(input.plan, keys.map(({ value }) => value));
-  const { plan, values } = hoistUdfs(windowed.plan, windowed.values.map((value) => checkScalar(value, 'ORDER BY')));
-  return withRows(input, { kind: 'sort', input: plan, keys: keys.map((key, i): SortKey => ({ ...key, value: values[i] })) });
+  const windowed = hoistWindows(
+    input.plan,
+    keys.map(({ value }) => value),
+  );
+  const { plan, values } = hoistUdfs(
+    windowed.plan,
+    windowed.values.map((value) => checkScalar(value, 'ORDER BY')),
+  );
+  return withRows(input, {
+    kind: 'sort',
+    input: plan,
+    keys: keys.map((key, i): SortKey => ({ ...key, value: values[i] })),
+  });
 }
 
 export function resolveSlice({ kind, count }: Slice, input: Frame, context: Context): Frame {
@@ -78,8 +95,13 @@ export function resolveDistinct(node: Pick<Distinct, 'columns'>, input: Frame, c
   const keys = node.columns?.flatMap((name) => {
     const found = input.columns.filter((one) => isNamed(one, name, context));
     if (found.length > 0) return found.map(({ attribute }) => attribute);
-    const known = outputOf(input).map(({ label }) => label).join(', ');
-    throw new SparkError('UNRESOLVED_COLUMN_AMONG_FIELD_NAMES', `There is no column named ${quoteName(name)} among (${known}).`);
+    const known = outputOf(input)
+      .map(({ label }) => label)
+      .join(', ');
+    throw new SparkError(
+      'UNRESOLVED_COLUMN_AMONG_FIELD_NAMES',
+      `There is no column named ${quoteName(name)} among (${known}).`,
+    );
   });
   checkComparable(keys ?? outputOf(input));
   return { plan: { kind: 'distinct', input: input.plan, keys: keys ?? outputOf(input) }, columns: input.columns };
@@ -89,7 +111,10 @@ export function resolveRepartition({ partitions, by }: Repartition, input: Frame
   if (partitions !== undefined && partitions < 1) {
     throw new SparkError('INVALID_PARAMETER_VALUE', `The number of partitions must be positive, but is ${partitions}.`);
   }
-  const keys = resolveList(by.map((key) => (key.kind === 'sortOrder' ? key.child : key)), { context, frame: input, deep: true });
+  const keys = resolveList(
+    by.map((key) => (key.kind === 'sortOrder' ? key.child : key)),
+    { context, frame: input, deep: true },
+  );
   return withRows(input, { kind: 'repartition', input: input.plan, partitions, keys });
 }
 

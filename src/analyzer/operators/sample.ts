@@ -35,7 +35,11 @@ export function resolveSample({ lower, upper, withReplacement, seed }: Sample, i
   const below = (bound: number): Typed => fn('<', output[0], constant(bound, DOUBLE));
   if (!withReplacement) return withRows(input, filter(plan, fn('and', fn('not', below(lower)), below(upper))));
   const steps = poissonSteps(fraction);
-  const copies = fn('when', ...steps.flatMap((step, count) => [below(step), constant(count, INT)]), constant(steps.length, INT));
+  const copies = fn(
+    'when',
+    ...steps.flatMap((step, count) => [below(step), constant(count, INT)]),
+    constant(steps.length, INT),
+  );
   const generator = fn('explode', fn('array_repeat', constant(0, INT), copies)) as GeneratorCall;
   return withRows(input, generate(plan, generator, generatedColumns(generator, [])));
 }

@@ -28,7 +28,9 @@ export function itemOf(value: Typed, name: string, metadata = value.metadata): I
 
 function resolveItem(written: Expression, scope: Scope): Item[] {
   const isOwn = (value: Typed): value is Attribute =>
-    value.kind === 'attribute' && !scope.context.outer?.used.has(value.id) && !scope.aliases?.some(({ id }) => id === value.id);
+    value.kind === 'attribute' &&
+    !scope.context.outer?.used.has(value.id) &&
+    !scope.aliases?.some(({ id }) => id === value.id);
   const unaliased = (value: Typed, name: string): Item => {
     if (value.kind === 'generator') return { value, columns: generatedColumns(value, []) };
     return isOwn(value) ? { value, columns: [named(value, name)] } : itemOf(value, name);
@@ -43,12 +45,16 @@ function resolveItem(written: Expression, scope: Scope): Item[] {
   const value = resolveExpression(written.child, scope);
   if (value.kind === 'generator') return [{ value, columns: generatedColumns(value, written.names) }];
   if (written.names.length === 1) return [itemOf(value, written.names[0], written.metadata)];
-  throw new SparkError('MULTI_ALIAS_WITHOUT_GENERATOR', `"${value.text}" gives one column, but has the names ${written.names.join(', ')}.`);
+  throw new SparkError(
+    'MULTI_ALIAS_WITHOUT_GENERATOR',
+    `"${value.text}" gives one column, but has the names ${written.names.join(', ')}.`,
+  );
 }
 
 function refuseAliasInWindow({ value }: Item, aliases: readonly Attribute[]): void {
   const isAlias = (node: Typed): boolean => node.kind === 'attribute' && aliases.some(({ id }) => id === node.id);
-  const window = aliases.length > 0 && find(value, (node) => node.kind === 'window' && find(node, isAlias) !== undefined);
+  const window =
+    aliases.length > 0 && find(value, (node) => node.kind === 'window' && find(node, isAlias) !== undefined);
   if (!window) return;
   const message = `The window expression "${window.text}" cannot use an alias of the same SELECT list.`;
   throw new SparkError('UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_WINDOW', message);
@@ -63,7 +69,10 @@ export function resolveItems(select: readonly Expression[], scope: Scope): Item[
       refuseGenerators(item.value.text, item.value.args);
       refuseAliasInWindow(item, aliases);
       if (item.value.kind === 'unboundLambda') {
-        throw new SparkError('INVALID_LAMBDA_FUNCTION_CALL.PARAMETER_DOES_NOT_ACCEPT_LAMBDA_FUNCTION', 'A lambda function is no column.');
+        throw new SparkError(
+          'INVALID_LAMBDA_FUNCTION_CALL.PARAMETER_DOES_NOT_ACCEPT_LAMBDA_FUNCTION',
+          'A lambda function is no column.',
+        );
       }
       if (written.kind === 'alias') aliases.push(...item.columns);
     }
@@ -84,7 +93,9 @@ export function computeItems(input: Logical, items: readonly Item[]): Logical {
       pending.push({ attribute: item.columns[0], value: item.value });
       continue;
     }
-    const before = pending.filter(({ attribute: { id } }) => find(item.value, (node) => node.kind === 'attribute' && node.id === id));
+    const before = pending.filter(({ attribute: { id } }) =>
+      find(item.value, (node) => node.kind === 'attribute' && node.id === id),
+    );
     if (before.length > 0) [plan, pending] = [compute(plan, pending), []];
     plan = generate(plan, item.value as GeneratorCall, item.columns);
   }
@@ -101,7 +112,9 @@ export function columnsOf(items: readonly Item[], input: Frame): Column[] {
   return items.flatMap(({ columns }) =>
     columns.map((one) => {
       const column = known.get(one.id);
-      return column?.attribute.label === one.label && column.attribute.nullable === one.nullable ? column : columnOf(one, column?.qualifier);
+      return column?.attribute.label === one.label && column.attribute.nullable === one.nullable
+        ? column
+        : columnOf(one, column?.qualifier);
     }),
   );
 }

@@ -20,20 +20,32 @@ function mergeByName(a: StructType, b: StructType, env: Environment): StructType
     const nested = field.dataType.kind === 'struct' && other?.kind === 'struct';
     return nested ? new StructField(field.name, mergeByName(field.dataType, other, env)) : field;
   });
-  return new StructType([...fields, ...b.fields.filter(({ name }) => !a.fields.some((field) => sameName(field.name, name, env)))]);
+  return new StructType([
+    ...fields,
+    ...b.fields.filter(({ name }) => !a.fields.some((field) => sameName(field.name, name, env))),
+  ]);
 }
 
 function alignByName(fields: readonly Field[], target: StructType, allowMissing: boolean, env: Environment): Field[] {
   return target.fields.map(({ name, dataType }): Field => {
     const found = fields.filter(([candidate]) => sameName(candidate, name, env));
-    if (found.length > 1) throw new SparkError('COLUMN_ALREADY_EXISTS', `A union by name has two columns named ${quoteName(name)}.`);
+    if (found.length > 1)
+      throw new SparkError('COLUMN_ALREADY_EXISTS', `A union by name has two columns named ${quoteName(name)}.`);
     if (found.length === 0) {
       if (allowMissing) return [name, constant(null, dataType)];
       const known = fields.map(([candidate]) => candidate).join(', ');
-      throw new SparkError('UNRESOLVED_COLUMN_AMONG_FIELD_NAMES', `There is no column named ${quoteName(name)} among (${known}).`);
+      throw new SparkError(
+        'UNRESOLVED_COLUMN_AMONG_FIELD_NAMES',
+        `There is no column named ${quoteName(name)} among (${known}).`,
+      );
     }
     const [[, value]] = found;
-    if (value.type.kind !== 'struct' || dataType.kind !== 'struct' || value.type.simpleString() === dataType.simpleString()) return [name, value];
+    if (
+      value.type.kind !== 'struct' ||
+      dataType.kind !== 'struct' ||
+      value.type.simpleString() === dataType.simpleString()
+    )
+      return [name, value];
     return [name, rebuildStruct(value, alignByName(fieldsOf(value, env), dataType, allowMissing, env), env)];
   });
 }
@@ -41,8 +53,16 @@ function alignByName(fields: readonly Field[], target: StructType, allowMissing:
 function matchByName(sides: readonly Selection[], allowMissing: boolean, env: Environment): Selection[] {
   const target = mergeByName(schemaOf(sides[0].output), schemaOf(sides[1].output), env);
   return sides.map(({ plan, output }) => {
-    const fields = alignByName(output.map((column) => [column.label, column]), target, allowMissing, env);
-    const aligned = asColumns(plan, fields.map(([, value]): Typed => value));
+    const fields = alignByName(
+      output.map((column) => [column.label, column]),
+      target,
+      allowMissing,
+      env,
+    );
+    const aligned = asColumns(
+      plan,
+      fields.map(([, value]): Typed => value),
+    );
     return { plan: aligned.plan, output: aligned.output.map((column, i) => named(column, fields[i][0])) };
   });
 }
@@ -79,14 +99,25 @@ export function resolveSetOperation(node: SetOperation, left: Frame, context: Co
   const [first, second] = sides.map((side) => castColumns(side, types, env));
   // The result keeps the identity of the left side's columns. A column listed twice there needs a second identity.
   const output = first.output.map((column, i) => {
-    const own = { ...named(column, sides[0].output[i].label), type: types[i], nullable: isNullable(operator, column, second.output[i]) };
+    const own = {
+      ...named(column, sides[0].output[i].label),
+      type: types[i],
+      nullable: isNullable(operator, column, second.output[i]),
+    };
     return first.output.findIndex(({ id }) => id === column.id) < i ? copyOf(own) : own;
   });
   if (operator !== 'union' || !all) checkComparable(output);
   const previous = first.plan;
   const chained =
-    operator === 'union' && previous.kind === 'setOperation' && previous.operator === operator && (previous.all || !all) &&
-    previous.output.length === first.output.length && previous.output.every(({ id }, i) => id === first.output[i].id);
+    operator === 'union' &&
+    previous.kind === 'setOperation' &&
+    previous.operator === operator &&
+    (previous.all || !all) &&
+    previous.output.length === first.output.length &&
+    previous.output.every(({ id }, i) => id === first.output[i].id);
   const inputs = [...(chained ? previous.inputs : [first]), second];
-  return { plan: { kind: 'setOperation', operator, all, inputs, output }, columns: output.map((column, i) => columnOf(column, left.columns[i]?.qualifier)) };
+  return {
+    plan: { kind: 'setOperation', operator, all, inputs, output },
+    columns: output.map((column, i) => columnOf(column, left.columns[i]?.qualifier)),
+  };
 }

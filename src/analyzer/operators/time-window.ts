@@ -14,7 +14,8 @@ import { generate, generatedColumns } from './generate.ts';
 function windowCallOf(expression: Expression): Call | undefined {
   const written = unquote(expression);
   if (written.kind === 'alias') return windowCallOf(written.child);
-  if (written.kind === 'call' && written.name === 'session_window') throw notImplemented('The function `session_window`');
+  if (written.kind === 'call' && written.name === 'session_window')
+    throw notImplemented('The function `session_window`');
   return written.kind === 'call' && written.name === 'window' ? written : undefined;
 }
 
@@ -24,7 +25,11 @@ function replaceWindow(expression: Expression): Expression {
   return written.kind === 'alias' ? { ...written, child: replaceWindow(written.child) } : column('window');
 }
 
-export function expandTimeWindows<Node extends Project | Aggregate>(node: Node, input: Frame, context: Context): { node: Node; input: Frame } {
+export function expandTimeWindows<Node extends Project | Aggregate>(
+  node: Node,
+  input: Frame,
+  context: Context,
+): { node: Node; input: Frame } {
   const grouping = node.kind === 'aggregate' && node.grouping.kind === 'keys' ? node.grouping : undefined;
   const calls = [...(grouping?.keys ?? []), ...node.select].flatMap((expression) => windowCallOf(expression) ?? []);
   if (calls.length === 0) return { node, input };
@@ -37,7 +42,11 @@ export function expandTimeWindows<Node extends Project | Aggregate>(node: Node, 
   const [added] = generatedColumns(generator, ['window']);
   const columns = [...input.columns.filter(({ key }) => key !== 'window'), columnOf({ ...added, nullable: false })];
   return {
-    node: { ...node, select: node.select.map(replaceWindow), ...(grouping && { grouping: { ...grouping, keys: grouping.keys.map(replaceWindow) } }) },
+    node: {
+      ...node,
+      select: node.select.map(replaceWindow),
+      ...(grouping && { grouping: { ...grouping, keys: grouping.keys.map(replaceWindow) } }),
+    },
     input: { plan: generate(input.plan, generator, [added]), columns, hidden: input.hidden },
   };
 }

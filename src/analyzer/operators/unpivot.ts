@@ -30,7 +30,9 @@ export function resolveUnpivot(node: Unpivot, input: Frame, context: Context): F
   const fn = (name: string, ...args: Typed[]): Typed => resolveFunction(name, args, env);
   const unused = (values: readonly Typed[]): Item[] => {
     const used = new Set(values.flatMap(references).map(({ id }) => id));
-    return outputOf(input).filter(({ id }) => !used.has(id)).map((value) => ({ value, columns: [value] }));
+    return outputOf(input)
+      .filter(({ id }) => !used.has(id))
+      .map((value) => ({ value, columns: [value] }));
   };
   const givenIds = node.ids && resolveItems(node.ids, scope);
   const groups =
@@ -40,23 +42,34 @@ export function resolveUnpivot(node: Unpivot, input: Frame, context: Context): F
     }) ?? unused(givenIds?.map(({ value }) => value) ?? []).map(({ value }) => groupOf([value]));
   if (groups.length === 0) throw new SparkError('UNPIVOT_REQUIRES_VALUE_COLUMNS', 'There is no column to unpivot.');
   if (groups.some(({ values }) => values.length !== node.valueColumns.length)) {
-    throw new SparkError('UNPIVOT_VALUE_SIZE_MISMATCH', `Each group of an unpivot needs ${node.valueColumns.length} columns.`);
+    throw new SparkError(
+      'UNPIVOT_VALUE_SIZE_MISMATCH',
+      `Each group of an unpivot needs ${node.valueColumns.length} columns.`,
+    );
   }
   const types = node.valueColumns.map((name, i) => {
     const own = groups.map(({ values }) => values[i].type);
     const type = commonType(own, env, widerTypeWithoutStrings);
     if (type) return type;
     const shown = [...new Set(own.map((one) => one.sql()))].join(', ');
-    throw new SparkError('UNPIVOT_VALUE_DATA_TYPE_MISMATCH', `The columns that go into \`${name}\` have no common type: ${shown}.`);
+    throw new SparkError(
+      'UNPIVOT_VALUE_DATA_TYPE_MISMATCH',
+      `The columns that go into \`${name}\` have no common type: ${shown}.`,
+    );
   });
   const rows = groups.map(({ label, values }) => {
-    const cells = values.map((value, i): Field => [node.valueColumns[i], implicitCast(value, types[i], defaultCastMode(env))]);
+    const cells = values.map(
+      (value, i): Field => [node.valueColumns[i], implicitCast(value, types[i], defaultCastMode(env))],
+    );
     return structOf([[node.nameColumn, constant(label, STRING)], ...cells], env);
   });
   const generator = fn('inline', fn('array', ...rows)) as GeneratorCall;
   const added = generatedColumns(generator, []);
   const items = [...(givenIds ?? unused(groups.flatMap(({ values }) => values))), { value: generator, columns: added }];
   const plan = computeItems(input.plan, items);
-  const present = added.slice(1).map((column) => fn('isnotnull', column)).reduce((a, b) => fn('or', a, b));
+  const present = added
+    .slice(1)
+    .map((column) => fn('isnotnull', column))
+    .reduce((a, b) => fn('or', a, b));
   return { plan: node.includeNulls ? plan : filter(plan, present), columns: columnsOf(items, input) };
 }
