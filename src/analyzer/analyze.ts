@@ -9,7 +9,7 @@ import { isIntegral } from '../core/type-traits.ts';
 import type { DataType, StructType } from '../core/types.ts';
 import type { Environment } from '../functions/environment.ts';
 import type { Typed } from '../functions/typed.ts';
-import { parseDataType, parseSchema } from '../parser/index.ts';
+import { parseTypeOrSchema } from '../parser/index.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Catalog, Context, Observation } from './context.ts';
 import { Fingerprints } from './fingerprint.ts';
@@ -52,8 +52,7 @@ function waiter(): Context['wait'] {
 }
 
 function parseType(text: string): DataType {
-  if (/^\s*[{"]/.test(text)) return typeFromJson(JSON.parse(text));
-  return /^\s*(\w+\s*([<(]|$)|interval\s)/i.test(text) ? parseDataType(text) : parseSchema(text);
+  return /^\s*[{"]/.test(text) ? typeFromJson(JSON.parse(text)) : parseTypeOrSchema(text);
 }
 
 /** The commonest constants, which are not worth a trip to the engine. */
@@ -66,7 +65,7 @@ function plainValue(node: Typed): Datum | undefined {
 }
 
 /** Runs `work`, again after each wait, until it comes to its end. */
-export async function patiently<T>(work: () => T): Promise<T> {
+async function patiently<T>(work: () => T): Promise<T> {
   for (;;) {
     try {
       return work();

@@ -1,5 +1,5 @@
 /** Questions about data types that Spark's rules ask again and again. */
-import { ArrayType, type DataType, MapType, STRING, StructField, StructType } from './types.ts';
+import { ArrayType, type DataType, MapType, StructField, StructType } from './types.ts';
 
 export function isIntegral({ kind }: DataType): boolean {
   return kind === 'int' || kind === 'bigint' || kind === 'smallint' || kind === 'tinyint';
@@ -64,28 +64,6 @@ export function asNullable(type: DataType): DataType {
       return new MapType(asNullable(type.keyType), asNullable(type.valueType));
     case 'struct':
       return new StructType(type.fields.map((f) => new StructField(f.name, asNullable(f.dataType), true, f.metadata)));
-    default:
-      return type;
-  }
-}
-
-/** The type with plain strings for `CHAR(n)` and `VARCHAR(n)`, as a query sees it. */
-export function withoutLengthLimits(type: DataType): DataType {
-  switch (type.kind) {
-    case 'string':
-      return STRING;
-    case 'array':
-      return new ArrayType(withoutLengthLimits(type.elementType), type.containsNull);
-    case 'map':
-      return new MapType(
-        withoutLengthLimits(type.keyType),
-        withoutLengthLimits(type.valueType),
-        type.valueContainsNull,
-      );
-    case 'struct':
-      return new StructType(
-        type.fields.map((f) => new StructField(f.name, withoutLengthLimits(f.dataType), f.nullable, f.metadata)),
-      );
     default:
       return type;
   }

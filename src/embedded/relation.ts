@@ -7,6 +7,8 @@ export interface Relation {
   readonly schema: StructType;
   /** One line for `explain`, free of secrets. */
   readonly description: string;
+  /** DuckDB pushes filters into its SELECT by itself, so the request need not carry any. */
+  readonly filtersItself?: boolean;
   /**
    * A SELECT that gives the requested columns in order, each of its `sqlType`, or any one column where none is
    * requested. What it has to set up lives as long as `query`.

@@ -46,6 +46,12 @@ function checkPipe(name: string, value: Typed): Typed {
   return value;
 }
 
+/** `|> AGGREGATE … GROUP BY 1` counts the columns of its input. */
+function inputColumn(position: number, { frame }: Scope): Typed {
+  if (frame.columns[position - 1]) return frame.columns[position - 1].attribute;
+  throw new SparkError('GROUP_BY_POS_OUT_OF_RANGE', `GROUP BY ${position} is outside the ${frame.columns.length} columns.`);
+}
+
 function resolveFilter(condition: Expression, scope: Scope): Typed {
   const filter = checkCondition(resolveExpression(condition, scope), 'FILTER');
   const refuse = (subClass: string, what: string): SparkError =>
@@ -100,6 +106,7 @@ export function resolveCall(node: Call, scope: Scope, windowed = false): Typed {
   const { env, catalog } = scope.context;
   const { positional, named } = resolveArguments(node, scope);
   if (name === 'pipe_scalar' || name === 'pipe_aggregate') return checkPipe(name, positional[0]);
+  if (name === 'pipe_ordinal') return inputColumn(Number(positional[0].text), scope);
   if (name === 'grouping' || name === 'grouping_id') return groupingCall(name, positional);
   if (name === 'window' || name === 'session_window') throw notImplemented(`\`${name}\` inside another expression`);
   const udf = catalog.udf(name);

@@ -1,13 +1,13 @@
 /** Gives an unresolved expression its meaning in a scope. */
 import { datetimeLiteral } from '../../core/datetime/index.ts';
 import { SparkError } from '../../core/errors.ts';
-import { isOrderable, withoutLengthLimits } from '../../core/type-traits.ts';
+import { isOrderable } from '../../core/type-traits.ts';
 import { VOID } from '../../core/types.ts';
 import type { SortKey } from '../../functions/call.ts';
 import { defaultCastMode, explicitCast } from '../../functions/convert.ts';
 import { renamed, resolveFunction } from '../../functions/resolve.ts';
 import type { Typed, UnboundLambda } from '../../functions/typed.ts';
-import { parseExpression } from '../../parser/index.ts';
+import { parseExpression, withoutLengthLimits } from '../../parser/index.ts';
 import type { Alias, ColumnReference, Expression, Lambda, Over, SortOrder } from '../../plan/expression.ts';
 import { findColumn, type Scope, unresolvedReference } from '../scope.ts';
 import { resolveCall, udfCall } from './call.ts';
@@ -18,7 +18,7 @@ import { expandStar } from './star.ts';
 import { resolveSubquery } from './subquery.ts';
 
 /** How deep one expression may be. A chain such as `a + b + c` counts one for each operator. */
-export const MAX_EXPRESSION_DEPTH = 600;
+export const MAX_EXPRESSION_DEPTH = 1100;
 
 const parsed = new WeakMap<Expression, Expression>();
 

@@ -1,11 +1,10 @@
 /** The plans that rows start from. */
 import { SparkError } from '../../core/errors.ts';
-import { withoutLengthLimits } from '../../core/type-traits.ts';
 import { BIGINT, type StructType } from '../../core/types.ts';
 import { commonType, widerTypeWithoutStrings } from '../../functions/coercion/widen.ts';
 import { defaultCastMode, implicitCast } from '../../functions/convert.ts';
 import { attribute, find, isVolatile, type Typed } from '../../functions/typed.ts';
-import { parseQuery } from '../../parser/index.ts';
+import { parseQuery, withoutLengthLimits } from '../../parser/index.ts';
 import type { External, Local, Plan, Read, Sql, Table, Values } from '../../plan/plan.ts';
 import type { Context } from '../context.ts';
 import { resolveExpression } from '../expressions/resolve.ts';

@@ -8,7 +8,8 @@ import type { Environment } from '../environment.ts';
 import { resolveFunction } from '../resolve.ts';
 import { type Apply, attribute, type Typed } from '../typed.ts';
 import type { CallbackOptions, RowCallback, SqlHost, TypedSql } from './context.ts';
-import { sqlField, sqlLiteral, sqlStruct } from './dialect.ts';
+import { sqlLiteral } from './dialect.ts';
+import { once, onceEach } from './lambda.ts';
 
 /** An operand longer than this is computed once, however often a function uses it. Repeating would be exponential. */
 const LONGEST_REPEATED = 400;
@@ -154,7 +155,7 @@ export class Emitter {
   /** Computes `value` once for a body that uses it several times. A short value is just repeated. */
   let(value: string | Operand, body: (value: string) => string): string {
     const sql = String(value);
-    return sql.length > LONGEST_REPEATED ? this.bind(sql, body) : body(sql);
+    return sql.length > LONGEST_REPEATED ? once(this, sql, body) : body(sql);
   }
 
   /** SQL that fails the query. `message` gets the text of each of the `details`. */
@@ -187,11 +188,6 @@ export class Emitter {
     return this.origins.reduce((placed, origin) => placed.at(origin), error);
   }
 
-  private bind(value: string, body: (name: string) => string): string {
-    const name = this.fresh();
-    return `list_transform([${value}], lambda ${name}: ${body(name)})[1]`;
-  }
-
   private apply(node: Apply): Operand {
     const operands = node.args.map((arg) => this.lower(arg));
     const volatile = node.volatile || operands.some(({ traits }) => traits.volatile);
@@ -211,11 +207,11 @@ export class Emitter {
       operand.traits.value === undefined &&
       occurrences(operand.sql, sql) > operands.reduce((sum, other) => sum + occurrences(operand.sql, other.sql), 0);
     if (!operands.some((operand) => costly(operand) || inLambda(operand))) return sql;
-    const once = operands.filter((operand) => costly(operand) || operand.traits.hasSubquery);
-    return this.bind(sqlStruct(once.map(String)), (name) => {
+    const bound = operands.filter((operand) => costly(operand) || operand.traits.hasSubquery);
+    return onceEach(this, bound.map(String), (...names) => {
       const replace = (operand: Operand): Operand => {
-        const index = once.indexOf(operand);
-        return index < 0 ? operand : new Operand(sqlField(name, index), operand.type, { nullable: operand.nullable });
+        const index = bound.indexOf(operand);
+        return index < 0 ? operand : new Operand(names[index], operand.type, { nullable: operand.nullable });
       };
       return node.sql(operands.map(replace), this);
     });

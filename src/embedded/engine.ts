@@ -1,0 +1,102 @@
+import type { Analyzed } from '../analyzer/analyze.ts';
+import type { Batch } from '../core/batch/batch.ts';
+import { Settings } from '../core/settings.ts';
+import type { StructType } from '../core/types.ts';
+import type { Engine, ExecuteOptions, ExplainMode, Result } from '../engine/engine.ts';
+import { isQuery } from '../parser/index.ts';
+import type { Command } from '../plan/command.ts';
+import type { Plan } from '../plan/plan.ts';
+import { storedRelation } from './cache.ts';
+import { runStatement } from './catalog/statements.ts';
+import { explain } from './explain.ts';
+import { Host } from './host.ts';
+import { observe, Session } from './session.ts';
+
+class EmbeddedEngine implements Engine {
+  readonly settings: Settings;
+  readonly #session: Session;
+  #closed?: Promise<void>;
+
+  constructor(host: Host) {
+    host.retain();
+    this.settings = new Settings(host.settings.entries());
+    this.#session = new Session(host, this.settings);
+  }
+
+  async setting(key: string): Promise<string | undefined> {
+    return this.settings.get(key);
+  }
+
+  async analyze(plan: Plan): Promise<StructType> {
+    return (await this.#session.analyze(plan)).schema;
+  }
+
+  async explain(plan: Plan, _mode: ExplainMode): Promise<string> {
+    return explain(await this.#session.analyze(plan));
+  }
+
+  async execute(plan: Plan, options: ExecuteOptions = {}): Promise<Result> {
+    const analyzed = await this.#session.analyze(plan, options);
+    return { schema: analyzed.schema, batches: this.#stream(analyzed, options) };
+  }
+
+  async command(command: Command, options: ExecuteOptions = {}): Promise<Plan | undefined> {
+    const session = this.#session;
+    switch (command.kind) {
+      case 'sql': {
+        const { text, parameters } = command;
+        return isQuery(text) ? session.catalog.pin({ kind: 'sql', text, parameters }) : runStatement(text, parameters, session, options);
+      }
+      case 'pinViews':
+        return session.catalog.pin(command.input);
+      case 'checkpoint':
+        return session.withSelect(command.input, options, async (sql, { schema }, { query }) => {
+          const table = await (await session.host.database()).store(query, sql);
+          return { kind: 'external', schema, source: storedRelation(schema, table) };
+        });
+      case 'createView':
+        await session.catalog.createTemporaryView(command.name, command.input, command);
+        break;
+      case 'write':
+        await session.sources.write(command, options);
+        break;
+      case 'persist':
+        session.host.cache.add(command.input, session);
+        break;
+      case 'unpersist':
+        await session.host.cache.remove(command.input);
+        break;
+      case 'registerUdf':
+        session.udfs.set(command.udf.name.toLowerCase(), command.udf);
+        break;
+      case 'configure':
+        if (command.value === undefined) this.settings.unset(command.key);
+        else this.settings.set(command.key, command.value);
+    }
+    return undefined;
+  }
+
+  async newSession(): Promise<Engine> {
+    return new EmbeddedEngine(this.#session.host);
+  }
+
+  close(): Promise<void> {
+    const { host } = this.#session;
+    this.#closed ??= host.cache.invalidate(this.#session).then(() => host.release());
+    return this.#closed;
+  }
+
+  async *#stream(analyzed: Analyzed, options: ExecuteOptions): AsyncIterable<Batch> {
+    const execution = await this.#session.start(analyzed.env, options);
+    try {
+      await observe(analyzed, execution, options);
+      yield* execution.stream(analyzed);
+    } finally {
+      await execution.query.close();
+    }
+  }
+}
+
+export async function createEmbeddedEngine(settings: Settings): Promise<Engine> {
+  return new EmbeddedEngine(new Host(settings));
+}

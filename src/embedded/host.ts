@@ -1,0 +1,41 @@
+import type { Settings } from '../core/settings.ts';
+import type { Plan } from '../plan/plan.ts';
+import { CachedFrames } from './cache.ts';
+import type { Database } from './duckdb/database.ts';
+
+/** What the sessions of one engine share. Each heavy part starts on first use, and all go with the last session. */
+export class Host {
+  readonly settings: Settings;
+  readonly cache = new CachedFrames();
+  readonly globalViews = new Map<string, Plan>();
+  readonly #cleanUps: (() => Promise<void>)[] = [];
+  #database?: Promise<Database>;
+  #sessions = 0;
+
+  constructor(settings: Settings) {
+    this.settings = settings;
+  }
+
+  database(): Promise<Database> {
+    this.#database ??= import('./duckdb/database.ts').then(async ({ Database }) => {
+      const database = await Database.open(this.settings);
+      this.onClose(() => database.close());
+      return database;
+    });
+    return this.#database;
+  }
+
+  onClose(cleanUp: () => Promise<void>): void {
+    this.#cleanUps.push(cleanUp);
+  }
+
+  retain(): void {
+    this.#sessions++;
+  }
+
+  async release(): Promise<void> {
+    if (--this.#sessions > 0) return;
+    await Promise.allSettled([this.#database]);
+    for (const cleanUp of this.#cleanUps.splice(0).reverse()) await cleanUp();
+  }
+}

@@ -1,0 +1,73 @@
+import { type Analyzed, analyze } from '../analyzer/analyze.ts';
+import type { Catalog } from '../analyzer/context.ts';
+import type { Settings } from '../core/settings.ts';
+import type { ExecuteOptions, RunOptions } from '../engine/engine.ts';
+import type { Environment } from '../functions/environment.ts';
+import type { Udf } from '../plan/expression.ts';
+import type { Plan } from '../plan/plan.ts';
+import { SessionCatalog } from './catalog/session-catalog.ts';
+import { Execution } from './execution.ts';
+import { openExternal } from './foreign.ts';
+import type { Host } from './host.ts';
+import { Sources } from './sources.ts';
+
+/** One session's state, and the two things that every action does with it: analyze a plan, and run it. */
+export class Session {
+  readonly host: Host;
+  readonly settings: Settings;
+  readonly catalog: SessionCatalog;
+  readonly sources: Sources;
+  readonly udfs = new Map<string, Udf>();
+
+  constructor(host: Host, settings: Settings) {
+    this.host = host;
+    this.settings = settings;
+    this.catalog = new SessionCatalog(this);
+    this.sources = new Sources(this);
+  }
+
+  analyze(plan: Plan, options: RunOptions = {}): Promise<Analyzed> {
+    const { catalog, host } = this;
+    const lookUps: Catalog = {
+      database: catalog.currentDatabase,
+      temporaryView: (key) => catalog.temporaryView(key),
+      table: (node) => catalog.table(node),
+      read: (node) => (node.kind === 'read' ? this.sources.open(node, options) : openExternal(node, host)),
+      udf: (name) => this.udfs.get(name),
+      cacheKey: (node) => (host.cache.has(node) ? node : undefined),
+      compute: (value, env) => this.using(env, options, (execution) => execution.evaluate(value)),
+    };
+    return analyze(plan, this.settings, lookUps);
+  }
+
+  /** The caller closes the execution's query. */
+  async start(env: Environment, options: RunOptions): Promise<Execution> {
+    return new Execution(this.host, (await this.host.database()).query(options), env);
+  }
+
+  async using<T>(env: Environment, options: RunOptions, work: (execution: Execution) => Promise<T>): Promise<T> {
+    const execution = await this.start(env, options);
+    try {
+      return await work(execution);
+    } finally {
+      await execution.query.close();
+    }
+  }
+
+  /** Analyzes a plan and hands its SELECT to `work`, for a command that stores the rows. */
+  async withSelect<T>(plan: Plan, options: ExecuteOptions, work: (sql: string, analyzed: Analyzed, execution: Execution) => Promise<T>): Promise<T> {
+    const analyzed = await this.analyze(plan, options);
+    return this.using(analyzed.env, options, async (execution) => {
+      await observe(analyzed, execution, options);
+      return work(await execution.sql(analyzed), analyzed, execution);
+    });
+  }
+}
+
+/** Reports the metrics of `observe`, each from a query of its own. */
+export async function observe({ observations }: Analyzed, execution: Execution, { onObserved }: ExecuteOptions): Promise<void> {
+  if (!onObserved) return;
+  for (const observation of observations) {
+    for await (const metrics of execution.stream(observation)) onObserved(observation.name, metrics);
+  }
+}
