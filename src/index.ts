@@ -1,3 +1,7 @@
+import { engines } from './api/session/engines.ts';
+
+engines.embedded = async (settings) => (await import('./embedded/engine.ts')).createEmbeddedEngine(settings);
+
 export { Column } from './api/dataframe/column.ts';
 export { DataFrame } from './api/dataframe/dataframe.ts';
 export type { ShowOptions } from './api/dataframe/display/show.ts';

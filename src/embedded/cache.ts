@@ -65,7 +65,7 @@ export class CachedFrames {
   /** `owner` is the session, whose end frees the rows. */
   add(plan: Plan, owner: object): void {
     if (this.has(plan)) return;
-    const entry = { owner };
+    const entry: Entry = { owner };
     this.#entries.set(plan, entry);
     unreachable.register(plan, entry);
   }

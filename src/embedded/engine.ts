@@ -45,7 +45,9 @@ class EmbeddedEngine implements Engine {
     switch (command.kind) {
       case 'sql': {
         const { text, parameters } = command;
-        return isQuery(text) ? session.catalog.pin({ kind: 'sql', text, parameters }) : runStatement(text, parameters, session, options);
+        return isQuery(text)
+          ? session.catalog.pin({ kind: 'sql', text, parameters })
+          : runStatement(text, parameters, session, options);
       }
       case 'pinViews':
         return session.catalog.pin(command.input);

@@ -1,7 +1,7 @@
-import type { Cached, Local, Scan, Selection } from '../analyzer/logical.ts';
-import { ONE_ROW } from '../analyzer/logical.ts';
 import { asColumns } from '../analyzer/build.ts';
 import { schemaOf } from '../analyzer/frame.ts';
+import type { Cached, Local, Scan, Selection } from '../analyzer/logical.ts';
+import { ONE_ROW } from '../analyzer/logical.ts';
 import type { Batch } from '../core/batch/batch.ts';
 import type { Datum } from '../core/datum.ts';
 import { StructType } from '../core/types.ts';
@@ -72,18 +72,29 @@ export class Execution {
     }
   }
 
-  async #openScan(scan: Scan, columns: readonly Attribute[], pushedTo: (scan: Scan) => Pushed | undefined): Promise<string> {
+  async #openScan(
+    scan: Scan,
+    columns: readonly Attribute[],
+    pushedTo: (scan: Scan) => Pushed | undefined,
+  ): Promise<string> {
     const relation = scan.source as Relation;
     const pushed = relation.filtersItself ? undefined : pushedTo(scan);
-    const filters = await new FilterTranslator(scan, (value) => this.evaluate(value)).translateAll(pushed?.conditions ?? []);
+    const filters = await new FilterTranslator(scan, (value) => this.evaluate(value)).translateAll(
+      pushed?.conditions ?? [],
+    );
     return relation.scan(this.query, { columns: positionsOf(columns, scan.output), filters, limit: pushed?.limit });
   }
 
   async #openLocal({ schema, batches, output }: Local, columns: readonly Attribute[]): Promise<string> {
-    if (columns.length === 0) return `SELECT true FROM range(${batches.reduce((rows, { length }) => rows + length, 0)})`;
+    if (columns.length === 0)
+      return `SELECT true FROM range(${batches.reduce((rows, { length }) => rows + length, 0)})`;
     const positions = positionsOf(columns, output);
     const needed = new StructType(positions.map((i) => schema.fields[i]));
-    const narrowed = batches.map((batch) => ({ schema: needed, length: batch.length, columns: positions.map((i) => batch.columns[i]) }));
+    const narrowed = batches.map((batch) => ({
+      schema: needed,
+      length: batch.length,
+      columns: positions.map((i) => batch.columns[i]),
+    }));
     return `SELECT * FROM ${await this.query.load(needed, narrowed)}`;
   }
 

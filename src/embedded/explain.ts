@@ -1,6 +1,7 @@
 /** A typed plan as an indented tree. */
-import { inputsOf, type Logical, type Selection } from '../analyzer/logical.ts';
+
 import { sortText } from '../analyzer/expressions/over.ts';
+import { inputsOf, type Logical, type Selection } from '../analyzer/logical.ts';
 
 function describe(node: Logical): string {
   const list = (values: readonly { text: string }[]): string => `[${values.map(({ text }) => text).join(', ')}]`;
@@ -17,5 +18,8 @@ function describe(node: Logical): string {
 }
 
 export function explain({ plan }: Selection, indent = ''): string {
-  return [`${indent}${describe(plan)}`, ...inputsOf(plan).map((input) => explain({ plan: input, output: [] }, `${indent}  `))].join('\n');
+  return [
+    `${indent}${describe(plan)}`,
+    ...inputsOf(plan).map((input) => explain({ plan: input, output: [] }, `${indent}  `)),
+  ].join('\n');
 }

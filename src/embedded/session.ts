@@ -55,7 +55,11 @@ export class Session {
   }
 
   /** Analyzes a plan and hands its SELECT to `work`, for a command that stores the rows. */
-  async withSelect<T>(plan: Plan, options: ExecuteOptions, work: (sql: string, analyzed: Analyzed, execution: Execution) => Promise<T>): Promise<T> {
+  async withSelect<T>(
+    plan: Plan,
+    options: ExecuteOptions,
+    work: (sql: string, analyzed: Analyzed, execution: Execution) => Promise<T>,
+  ): Promise<T> {
     const analyzed = await this.analyze(plan, options);
     return this.using(analyzed.env, options, async (execution) => {
       await observe(analyzed, execution, options);
@@ -65,7 +69,11 @@ export class Session {
 }
 
 /** Reports the metrics of `observe`, each from a query of its own. */
-export async function observe({ observations }: Analyzed, execution: Execution, { onObserved }: ExecuteOptions): Promise<void> {
+export async function observe(
+  { observations }: Analyzed,
+  execution: Execution,
+  { onObserved }: ExecuteOptions,
+): Promise<void> {
   if (!onObserved) return;
   for (const observation of observations) {
     for await (const metrics of execution.stream(observation)) onObserved(observation.name, metrics);

@@ -45,7 +45,8 @@ export function pushDown(roots: readonly Logical[]): Map<Scan, Pushed> {
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { node, pushed } = next;
     if (node.kind === 'scan') {
-      const own = (condition: Typed): boolean => references(condition).every(({ id }) => node.output.some((column) => column.id === id));
+      const own = (condition: Typed): boolean =>
+        references(condition).every(({ id }) => node.output.some((column) => column.id === id));
       found.set(node, { conditions: pushed.conditions.filter(own), limit: pushed.limit });
     }
     const passed = below(node, pushed);
@@ -94,25 +95,43 @@ export class FilterTranslator {
       if (inner?.kind === '=') return { ...inner, kind: '!=' };
       return inner?.kind === 'isNull' ? { ...inner, kind: 'isNotNull' } : undefined;
     }
-    if (name in MIRRORED && isFoldable(args[0])) return this.#compare(MIRRORED[name as keyof typeof MIRRORED], args[1], [args[0]]);
+    if (name in MIRRORED && isFoldable(args[0]))
+      return this.#compare(MIRRORED[name as keyof typeof MIRRORED], args[1], [args[0]]);
     return args.length > 0 ? this.#compare(name, args[0], args.slice(1)) : undefined;
   }
 
   async #compare(name: string, subject: Typed, operands: readonly Typed[]): Promise<SourceFilter | undefined> {
     // An integer column is often widened to meet a bigint.
-    const widened = subject.kind === 'apply' && subject.name === 'cast' && subject.type.kind === 'bigint' && isIntegral(subject.args[0].type);
+    const widened =
+      subject.kind === 'apply' &&
+      subject.name === 'cast' &&
+      subject.type.kind === 'bigint' &&
+      isIntegral(subject.args[0].type);
     const target = widened ? subject.args[0] : subject;
     const column = this.#scan.output.findIndex(({ id }) => target.kind === 'attribute' && id === target.id);
     if (column < 0) return undefined;
     if (name === 'isnull' || name === 'isnotnull') return { kind: name === 'isnull' ? 'isNull' : 'isNotNull', column };
     const known = name in MIRRORED || name in MATCHES || name === 'in' || name === 'between';
-    if (!known || operands.length === 0 || !operands.every((one) => isFoldable(one) && one.type.simpleString() === subject.type.simpleString())) return undefined;
+    if (
+      !known ||
+      operands.length === 0 ||
+      !operands.every((one) => isFoldable(one) && one.type.simpleString() === subject.type.simpleString())
+    )
+      return undefined;
     const values: Datum[] = [];
     for (const operand of operands) values.push(await this.#evaluate(operand));
-    if (values.includes(null) || (widened && values.some((value) => BigInt.asIntN(32, value as bigint) !== value))) return undefined;
+    if (values.includes(null) || (widened && values.some((value) => BigInt.asIntN(32, value as bigint) !== value)))
+      return undefined;
     const [value, second] = widened ? values.map(Number) : values;
     if (name === 'in') return { kind: 'in', column, values: widened ? values.map(Number) : values };
-    if (name === 'between') return { kind: 'and', filters: [{ kind: '>=', column, value }, { kind: '<=', column, value: second }] };
+    if (name === 'between')
+      return {
+        kind: 'and',
+        filters: [
+          { kind: '>=', column, value },
+          { kind: '<=', column, value: second },
+        ],
+      };
     if (name in MIRRORED) return { kind: name as keyof typeof MIRRORED, column, value };
     return typeof value === 'string' ? { kind: MATCHES[name as keyof typeof MATCHES], column, value } : undefined;
   }

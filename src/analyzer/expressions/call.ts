@@ -49,7 +49,10 @@ function checkPipe(name: string, value: Typed): Typed {
 /** `|> AGGREGATE … GROUP BY 1` counts the columns of its input. */
 function inputColumn(position: number, { frame }: Scope): Typed {
   if (frame.columns[position - 1]) return frame.columns[position - 1].attribute;
-  throw new SparkError('GROUP_BY_POS_OUT_OF_RANGE', `GROUP BY ${position} is outside the ${frame.columns.length} columns.`);
+  throw new SparkError(
+    'GROUP_BY_POS_OUT_OF_RANGE',
+    `GROUP BY ${position} is outside the ${frame.columns.length} columns.`,
+  );
 }
 
 function resolveFilter(condition: Expression, scope: Scope): Typed {

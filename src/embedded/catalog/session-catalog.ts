@@ -28,17 +28,32 @@ export class SessionCatalog {
    * Fixes the temp views that a plan sees. It keeps only those that `text` may name, so that a view which is replaced
    * again and again does not keep its forerunners alive.
    */
-  pin(input: Plan, text = input.kind === 'sql' ? input.text : input.kind === 'table' ? input.name.join('.') : undefined): Plan {
-    const words = text === undefined || /identifier\s*\(/i.test(text) ? undefined : text.toLowerCase().replaceAll('``', '`');
+  pin(
+    input: Plan,
+    text = input.kind === 'sql' ? input.text : input.kind === 'table' ? input.name.join('.') : undefined,
+  ): Plan {
+    const words =
+      text === undefined || /identifier\s*\(/i.test(text) ? undefined : text.toLowerCase().replaceAll('``', '`');
     const named = ([key]: [string, Plan]): boolean => words?.includes(key.replace(GLOBAL, '')) ?? true;
-    return { kind: 'withViews', input, views: new Map([...this.#views, ...this.#session.host.globalViews].filter(named)) };
+    return {
+      kind: 'withViews',
+      input,
+      views: new Map([...this.#views, ...this.#session.host.globalViews].filter(named)),
+    };
   }
 
-  async createTemporaryView(name: string, plan: Plan, { global, replace }: { global: boolean; replace: boolean }): Promise<void> {
+  async createTemporaryView(
+    name: string,
+    plan: Plan,
+    { global, replace }: { global: boolean; replace: boolean },
+  ): Promise<void> {
     const views = global ? this.#session.host.globalViews : this.#views;
     const key = `${global ? GLOBAL : ''}${name.toLowerCase()}`;
     if (!replace && views.has(key)) {
-      throw new SparkError('TEMP_TABLE_OR_VIEW_ALREADY_EXISTS', `The temporary view ${quotePath([name])} exists already.`);
+      throw new SparkError(
+        'TEMP_TABLE_OR_VIEW_ALREADY_EXISTS',
+        `The temporary view ${quotePath([name])} exists already.`,
+      );
     }
     await this.#session.analyze(plan);
     views.set(key, plan);

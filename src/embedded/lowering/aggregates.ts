@@ -28,8 +28,17 @@ class Calls {
     const emit = around.at(call);
     const operands = args.map((arg) => emit.lower(arg));
     const userFilter = call.filtered ? operands.pop() : undefined;
-    const aggregate: AggregateEmitter['aggregate'] = (name, values, { filter, orderBy, distinct = call.distinct, ignoreNulls } = {}) => {
-      const inside = [distinct && values.length > 0 && 'DISTINCT', values.join(', '), orderBy && `ORDER BY ${orderBy}`, ignoreNulls && 'IGNORE NULLS'];
+    const aggregate: AggregateEmitter['aggregate'] = (
+      name,
+      values,
+      { filter, orderBy, distinct = call.distinct, ignoreNulls } = {},
+    ) => {
+      const inside = [
+        distinct && values.length > 0 && 'DISTINCT',
+        values.join(', '),
+        orderBy && `ORDER BY ${orderBy}`,
+        ignoreNulls && 'IGNORE NULLS',
+      ];
       const conditions = [userFilter, filter && `(${filter})`].filter(Boolean).join(' AND ');
       const sql = `${name}(${inside.filter(Boolean).join(' ')})${conditions && ` FILTER (WHERE ${conditions})`}${over}`;
       if (!this.#names.has(sql)) this.#names.set(sql, this.#writer.name('a'));
@@ -56,11 +65,18 @@ function groupingClause({ keys, grouping }: Aggregate): string {
 export function lowerAggregate(node: Aggregate, input: Select, writer: Writer): Select {
   const { usage } = writer;
   const needed = node.calls.filter(({ attribute }) => usage.isNeededAbove(node, attribute.id));
-  let rows = writer.readyFor(input.orderBy ? writer.nest(input, node) : input, node, [...node.keys, ...needed].map(({ value }) => value));
+  let rows = writer.readyFor(
+    input.orderBy ? writer.nest(input, node) : input,
+    node,
+    [...node.keys, ...needed].map(({ value }) => value),
+  );
   let keys = node.keys.map((key) => keySql(key, writer.emitter(rows)));
   const { grouping } = node;
   if (grouping) {
-    rows = rows.nest((id) => usage.isNeededAt(node, id), keys.map((key, i) => `${key} AS k${i}`));
+    rows = rows.nest(
+      (id) => usage.isNeededAt(node, id),
+      keys.map((key, i) => `${key} AS k${i}`),
+    );
     keys = keys.map((_, i) => `k${i}`);
   }
   const calls = new Calls(writer);
@@ -89,7 +105,8 @@ function offsetSql(offset: Operand, key: Operand): string {
     const [months, days, micros] = [0, 1, 2].map((i) => sqlField(offset.sql, i));
     return `(to_months(${months}) + to_days(${days}) + to_microseconds(${micros}))`;
   }
-  if (key.type.kind === 'date') return `${offset.type.kind === 'yearMonth' ? 'to_months' : 'to_days'}(CAST(${offset} AS INTEGER))`;
+  if (key.type.kind === 'date')
+    return `${offset.type.kind === 'yearMonth' ? 'to_months' : 'to_days'}(CAST(${offset} AS INTEGER))`;
   if (!key.type.kind.startsWith('timestamp')) return offset.sql;
   return `${offset.type.kind === 'yearMonth' ? 'to_months' : 'to_microseconds'}(${offset})`;
 }
@@ -109,7 +126,8 @@ function overClause(node: WindowCall, emit: Emitter): string {
   const { frame } = node;
   const ranged = frame?.unit === 'range' && operands.length > 0;
   // A key near the end of its type must not overflow when the offset is added.
-  const widened = (key: Operand): Operand => (ranged && /int$/.test(key.type.kind) ? new Operand(`CAST(${key} AS HUGEINT)`, key.type) : key);
+  const widened = (key: Operand): Operand =>
+    ranged && /int$/.test(key.type.kind) ? new Operand(`CAST(${key} AS HUGEINT)`, key.type) : key;
   const bound = (side: FrameBound): string => {
     const offset = 'offset' in side ? operands.shift()! : undefined;
     return `${offset ? `${ranged ? offsetSql(offset, keys[0]) : offset} ` : ''}${BOUNDS[side.kind]}`;
@@ -126,10 +144,16 @@ function overClause(node: WindowCall, emit: Emitter): string {
 export function lowerWindow(node: Window, input: Select, writer: Writer): Select {
   const needed = node.bindings.filter(({ attribute }) => writer.usage.isNeededAbove(node, attribute.id));
   if (needed.length === 0) return input;
-  const rows = writer.readyFor(input.orderBy ? writer.nest(input, node) : input, node, needed.map(({ value }) => value));
+  const rows = writer.readyFor(
+    input.orderBy ? writer.nest(input, node) : input,
+    node,
+    needed.map(({ value }) => value),
+  );
   const emit = writer.emitter(rows);
   const calls = new Calls(writer);
-  const results = needed.map(({ value }) => calls.add(value.call, value.args.slice(0, value.call.args.length), emit.at(value), overClause(value, emit)));
+  const results = needed.map(({ value }) =>
+    calls.add(value.call, value.args.slice(0, value.call.args.length), emit.at(value), overClause(value, emit)),
+  );
   const windowed = rows.nest((id) => writer.usage.isNeededAbove(node, id), calls.items);
   for (const [i, { attribute }] of needed.entries()) windowed.columns.set(attribute.id, results[i]);
   return windowed;

@@ -1,9 +1,9 @@
 /** Turns a typed plan into one statement of DuckDB's SQL. */
 import type { CommonTable, Logical, Selection, SetOperation, TableReference, Values } from '../../analyzer/logical.ts';
+import { BIGINT } from '../../core/types.ts';
 import type { Environment } from '../../functions/environment.ts';
 import type { SqlHost } from '../../functions/sql/context.ts';
 import { fieldName, sqlLiteral } from '../../functions/sql/dialect.ts';
-import { BIGINT } from '../../core/types.ts';
 import type { Attribute } from '../../functions/typed.ts';
 import { lowerAggregate, lowerWindow } from './aggregates.ts';
 import { lowerJoin } from './join.ts';
@@ -21,7 +21,11 @@ function lowerValues({ rows, output }: Values, writer: Writer): Select {
   const empty = new Select('');
   if (output.length === 0 && rows.length === 1) return empty;
   const emit = writer.emitter(empty);
-  return selectFrom(`(VALUES ${rows.map((row) => `(${row.map((cell) => emit.lower(cell)).join(', ') || 'true'})`).join(', ')})`, output, writer);
+  return selectFrom(
+    `(VALUES ${rows.map((row) => `(${row.map((cell) => emit.lower(cell)).join(', ') || 'true'})`).join(', ')})`,
+    output,
+    writer,
+  );
 }
 
 /** Halves a long UNION ALL again and again, since DuckDB's planner recurses once for each level. */
@@ -35,7 +39,11 @@ function lowerSetOperation(node: SetOperation, writer: Writer): Select {
   const kept = writer.usage.keptPositions(node);
   const terms = node.inputs.map(({ plan, output }) => writer.statement({ plan, output: kept.map((i) => output[i]) }));
   const keyword = `${node.operator.toUpperCase()}${node.all ? ' ALL' : ''}`;
-  return selectFrom(`(${combine(terms, keyword)})`, kept.map((i) => node.output[i]), writer);
+  return selectFrom(
+    `(${combine(terms, keyword)})`,
+    kept.map((i) => node.output[i]),
+    writer,
+  );
 }
 
 function lowerTableReference({ table, output }: TableReference, writer: Writer): Select {
@@ -47,7 +55,11 @@ function lowerNode(node: Logical, input: Select, writer: Writer): Select {
   if (provided !== undefined) return selectFrom(`(${provided})`, writer.usage.inputs.get(node as Input)!, writer);
   switch (node.kind) {
     case 'range':
-      return selectFrom(`range(${[node.start, node.end, node.step].map((bound) => sqlLiteral(bound, BIGINT)).join(', ')})`, node.output, writer);
+      return selectFrom(
+        `range(${[node.start, node.end, node.step].map((bound) => sqlLiteral(bound, BIGINT)).join(', ')})`,
+        node.output,
+        writer,
+      );
     case 'values':
       return lowerValues(node, writer);
     case 'tableReference':
@@ -90,7 +102,13 @@ function lowerPlan(plan: Logical, writer: Writer): Select {
   const chain: Logical[] = [];
   for (let node: Logical | undefined = plan; node; ) {
     chain.push(node);
-    node = writer.provided.has(node as Input) ? undefined : 'input' in node ? node.input : 'left' in node ? node.left : undefined;
+    node = writer.provided.has(node as Input)
+      ? undefined
+      : 'input' in node
+        ? node.input
+        : 'left' in node
+          ? node.left
+          : undefined;
   }
   return chain.reduceRight((input, node) => lowerNode(node, input, writer), new Select(''));
 }
@@ -102,15 +120,25 @@ function defineTable(table: CommonTable, writer: Writer): string {
   if (!table.step) return `${name} AS (${anchor})`;
   const tooDeep = writer
     .emitter()
-    .fail('RECURSION_LEVEL_LIMIT_EXCEEDED', `A recursive table went past ${table.maxDepth} levels. Raise MAX RECURSION LEVEL if it ends at all.`);
+    .fail(
+      'RECURSION_LEVEL_LIMIT_EXCEEDED',
+      `A recursive table went past ${table.maxDepth} levels. Raise MAX RECURSION LEVEL if it ends at all.`,
+    );
   const round = `(SELECT max(round) FROM ${name})`;
-  const check = table.maxDepth < 0 ? '' : ` WHERE CASE WHEN ${round} >= ${table.maxDepth} THEN ${tooDeep} ELSE true END`;
+  const check =
+    table.maxDepth < 0 ? '' : ` WHERE CASE WHEN ${round} >= ${table.maxDepth} THEN ${tooDeep} ELSE true END`;
   const columns = [...table.anchor.output.keys()].map(fieldName).join(', ');
   return `${name}(${columns}, round) AS (SELECT *, 1 FROM (${anchor}) UNION ALL SELECT *, ${round} + 1 FROM (${writer.statement(table.step)})${check})`;
 }
 
 /** The SELECT for a plan, given one for each of its inputs. Its columns are `f0`, `f1`, … */
-export function lower(root: Selection, usage: Usage, provided: ReadonlyMap<Input, string>, env: Environment, host: SqlHost): string {
+export function lower(
+  root: Selection,
+  usage: Usage,
+  provided: ReadonlyMap<Input, string>,
+  env: Environment,
+  host: SqlHost,
+): string {
   const writer = new Writer(usage, provided, { env, host }, lowerPlan);
   const tables = [...usage.tables.keys()].sort((a, b) => a.id - b.id);
   const recursive = tables.some(({ step }) => step) ? 'RECURSIVE ' : '';

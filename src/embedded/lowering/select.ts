@@ -1,5 +1,5 @@
-import type { Attribute } from '../../functions/typed.ts';
 import { Operand } from '../../functions/sql/emitter.ts';
+import type { Attribute } from '../../functions/typed.ts';
 
 export function columnName({ id }: Pick<Attribute, 'id'>): string {
   return `c${id}`;
@@ -51,11 +51,16 @@ export class Select {
   }
 
   /** A new SELECT over this one, with the columns that `keep` picks and the `extra` items. */
-  nest(keep: (id: number) => boolean, extra: readonly string[] = [], shape: (items: string[]) => string = (items) => this.text(items)): Select {
+  nest(
+    keep: (id: number) => boolean,
+    extra: readonly string[] = [],
+    shape: (items: string[]) => string = (items) => this.text(items),
+  ): Select {
     const kept = [...this.columns].filter(([id]) => keep(id));
     const items = kept.map(([id, { sql }]) => (this.isComputed(id) ? `${sql} AS ${columnName({ id })}` : sql));
     const outer = new Select(`(${shape([...items, ...extra])})`);
-    for (const [id, { type, nullable }] of kept) outer.columns.set(id, new Operand(columnName({ id }), type, { nullable }));
+    for (const [id, { type, nullable }] of kept)
+      outer.columns.set(id, new Operand(columnName({ id }), type, { nullable }));
     return outer;
   }
 }

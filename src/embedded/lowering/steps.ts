@@ -32,11 +32,15 @@ export function lowerSort(node: Sort, input: Select, writer: Writer): Select {
   const values = node.keys.map(({ value }) => value);
   const select = writer.readyFor(settled(input, node, writer), node, values);
   const emit = writer.emitter(select);
-  const keys = node.keys.filter(({ value }) => !isFoldable(value)).map((key) => ({ key, operand: emit.lower(key.value) }));
+  const keys = node.keys
+    .filter(({ value }) => !isFoldable(value))
+    .map((key) => ({ key, operand: emit.lower(key.value) }));
   // SQL would take a literal for a position.
   const varying = keys.filter(({ operand }) => !/^(\d+|true|false)$/.test(operand.sql));
   // Spark's sort is stable within a partition, so an earlier order breaks the ties.
-  select.orderBy = [...varying.map(({ key, operand }) => sortSql(operand, key, emit)), select.orderBy].filter(Boolean).join(', ');
+  select.orderBy = [...varying.map(({ key, operand }) => sortSql(operand, key, emit)), select.orderBy]
+    .filter(Boolean)
+    .join(', ');
   return select;
 }
 
@@ -49,7 +53,8 @@ export function lowerSlice(node: Slice, input: Select, writer: Writer): Select {
     last.orderBy = 'position';
     return last;
   }
-  const select = input.limit !== undefined || (node.kind === 'offset' && input.sliced) ? writer.nest(input, node) : input;
+  const select =
+    input.limit !== undefined || (node.kind === 'offset' && input.sliced) ? writer.nest(input, node) : input;
   select[node.kind] = node.count;
   return select;
 }
@@ -59,7 +64,9 @@ export function lowerDistinct(node: Distinct, input: Select, writer: Writer): Se
   const keys = new Set(node.keys.map(({ id }) => id));
   const kept = (id: number): boolean => keys.has(id) || writer.usage.isNeededAbove(node, id);
   const partial = [...rows.columns.keys()].some((id) => kept(id) && !keys.has(id));
-  const prefix = partial ? `DISTINCT ON (${[...keys].map((id) => columnName({ id })).join(', ') || 'NULL'})` : 'DISTINCT';
+  const prefix = partial
+    ? `DISTINCT ON (${[...keys].map((id) => columnName({ id })).join(', ') || 'NULL'})`
+    : 'DISTINCT';
   return rows.nest(kept, [], ([first = 'true', ...rest]) => rows.text([`${prefix} ${first}`, ...rest]));
 }
 
@@ -69,7 +76,9 @@ export function lowerGenerate(node: Generate, input: Select, writer: Writer): Se
   const source = writer.readyFor(input, node, generator.args);
   const [list, element] = [writer.name('l'), writer.name('e')];
   const rows = source.nest(above, [`${writer.emitter(source).at(generator).lower(generator.args[0])} AS ${list}`]);
-  const items = [`unnest(${generator.outer ? `CASE WHEN len(${list}) > 0 THEN ${list} ELSE [NULL] END` : list}) AS ${element}`];
+  const items = [
+    `unnest(${generator.outer ? `CASE WHEN len(${list}) > 0 THEN ${list} ELSE [NULL] END` : list}) AS ${element}`,
+  ];
   const [position] = generator.position ? columns : [];
   if (position) items.push(`CAST(unnest(range(len(${list}))) AS INTEGER) AS ${columnName(position)}`);
   const select = rows.nest(above, items);

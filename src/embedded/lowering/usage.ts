@@ -1,7 +1,16 @@
 /** Which columns a plan really needs, and where. Everything else is left out of the SQL. */
 import {
-  type Cached, type CommonTable, expressionsOf, type Foreign, inputsOf, type Local, type Logical, type Scan, type Selection,
-  subqueryOf, type Udfs,
+  type Cached,
+  type CommonTable,
+  expressionsOf,
+  type Foreign,
+  inputsOf,
+  type Local,
+  type Logical,
+  type Scan,
+  type Selection,
+  subqueryOf,
+  type Udfs,
 } from '../../analyzer/logical.ts';
 import { type Attribute, find, type Typed } from '../../functions/typed.ts';
 
@@ -13,7 +22,10 @@ function columnsMade(node: Logical): readonly Attribute[] {
   if ('output' in node) return node.output;
   if ('bindings' in node) return node.bindings.map(({ attribute }) => attribute);
   if (node.kind !== 'aggregate') return node.kind === 'generate' ? node.columns : [];
-  return [...[...node.keys, ...node.calls].map(({ attribute }) => attribute), ...(node.grouping ? [node.grouping.id] : [])];
+  return [
+    ...[...node.keys, ...node.calls].map(({ attribute }) => attribute),
+    ...(node.grouping ? [node.grouping.id] : []),
+  ];
 }
 
 function columnsWithin(plan: Logical): Map<number, Attribute> {
@@ -130,7 +142,8 @@ export class Usage {
       }
       case 'compute':
       case 'window':
-        for (const { attribute, value } of node.bindings.toReversed()) if (this.isNeededAt(node, attribute.id)) read([value]);
+        for (const { attribute, value } of node.bindings.toReversed())
+          if (this.isNeededAt(node, attribute.id)) read([value]);
         break;
       case 'aggregate':
         read([...node.keys, ...node.calls.filter(({ attribute }) => needed(attribute))].map(({ value }) => value));

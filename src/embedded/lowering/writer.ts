@@ -43,10 +43,14 @@ export class Writer {
   emitter(...selects: Select[]): Emitter {
     return this.#root.at(undefined, (node, emit) => {
       if (node.kind === 'subquery') return this.#subquery(node, emit);
-      const column = node.kind === 'attribute' && (selects.find(({ columns }) => columns.has(node.id))?.columns ?? this.#outer).get(node.id);
+      const column =
+        node.kind === 'attribute' &&
+        (selects.find(({ columns }) => columns.has(node.id))?.columns ?? this.#outer).get(node.id);
       if (!column) throw internalError(`"${node.text}" is out of reach where it is used.`);
       // An outer join may have made the column nullable since it was computed.
-      return node.nullable && !column.nullable ? new Operand(column.sql, column.type, { ...column.traits, nullable: true }) : column;
+      return node.nullable && !column.nullable
+        ? new Operand(column.sql, column.type, { ...column.traits, nullable: true })
+        : column;
     });
   }
 
@@ -84,8 +88,13 @@ export class Writer {
   #subquery(node: SubqueryCall, emit: Emitter): Operand {
     const operands = node.args.map((arg) => emit.lower(arg));
     const outer = operands.splice(operands.length - node.outer.length);
-    const inner = this.within(node.outer.map(({ id }, i) => [id, outer[i]]), () => this.statement(subqueryOf(node)));
-    const sql = { scalar: `(${inner})`, exists: `(EXISTS (${inner}))`, in: `((${operands.join(', ')}) IN (${inner}))` }[node.form];
+    const inner = this.within(
+      node.outer.map(({ id }, i) => [id, outer[i]]),
+      () => this.statement(subqueryOf(node)),
+    );
+    const sql = { scalar: `(${inner})`, exists: `(EXISTS (${inner}))`, in: `((${operands.join(', ')}) IN (${inner}))` }[
+      node.form
+    ];
     return new Operand(sql, node.type, { nullable: node.nullable, hasSubquery: true });
   }
 }
