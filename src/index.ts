@@ -2,11 +2,17 @@ import { engines } from './api/session/engines.ts';
 
 engines.embedded = async (settings) => (await import('./embedded/engine.ts')).createEmbeddedEngine(settings);
 
+import { arrow } from './api/session/arrow.ts';
+
+export type { AsOfOptions } from './api/dataframe/as-of-options.ts';
 export { Column } from './api/dataframe/column.ts';
 export { DataFrame } from './api/dataframe/dataframe.ts';
 export type { ShowOptions } from './api/dataframe/display/show.ts';
 export * as functions from './api/dataframe/functions/index.ts';
 export { GroupedData } from './api/dataframe/grouped-data.ts';
+export { DataFrameNaFunctions } from './api/dataframe/na-functions.ts';
+export { Observation } from './api/dataframe/observation.ts';
+export { DataFrameStatFunctions } from './api/dataframe/stat-functions.ts';
 export type { ColumnOrName, Row } from './api/dataframe/typing/columns.ts';
 export type { RowOfSchema } from './api/dataframe/typing/schemas.ts';
 export { Window, WindowSpec } from './api/dataframe/window.ts';
@@ -16,6 +22,7 @@ export { DataFrameReader, type ReadOptions } from './api/session/reader.ts';
 export { RuntimeConfig } from './api/session/runtime-config.ts';
 export type { SchemaLike } from './api/session/schemas.ts';
 export { SparkSession } from './api/session/spark-session.ts';
+export { StorageLevel } from './api/session/storage-level.ts';
 export { SparkError } from './core/errors.ts';
 export {
   ArrayType,
@@ -46,3 +53,5 @@ export { Decimal } from './core/values/decimal.ts';
 export { CalendarInterval, DayTimeInterval, YearMonthInterval } from './core/values/intervals.ts';
 export type { Value } from './core/values/value.ts';
 export { Variant } from './core/values/variant.ts';
+
+arrow.codec = () => import('./protocol/arrow.ts');

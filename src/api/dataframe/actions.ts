@@ -1,9 +1,11 @@
+import type { ExtractionOptions, Table } from '@uwdata/flechette';
 import type { Batch } from '../../core/batch/batch.ts';
 import { rowReader } from '../../core/batch/rows.ts';
 import { ALWAYS_BIGINT } from '../../core/settings.ts';
 import type { RunOptions } from '../../engine/engine.ts';
 import { call } from '../../plan/build.ts';
 import type { Plan } from '../../plan/plan.ts';
+import { collectArrowStream, tableOfStream } from '../session/arrow.ts';
 import type { Operation } from '../session/runtime.ts';
 import { integerArgument } from './arguments.ts';
 import { type ShowOptions, showString } from './display/show.ts';
@@ -85,6 +87,16 @@ export abstract class FrameActions<R> extends Frame {
     const [n, truncate, vertical] = args.map((arg) => (typeof arg === 'object' ? undefined : arg));
     const options = args.find((arg) => typeof arg === 'object');
     console.log(await this.showString({ n, truncate, vertical, ...options } as ShowOptions));
+  }
+
+  /** All rows as a flechette Arrow table. Bigints and decimals read as exact `bigint`s, unless the options say otherwise. */
+  async toArrow(options: ExtractionOptions & RunOptions = {}): Promise<Table> {
+    return tableOfStream(await this.toArrowStream(options), options);
+  }
+
+  /** All rows as the bytes of an Arrow IPC stream, which any Arrow library reads. */
+  toArrowStream(options?: RunOptions): Promise<Uint8Array> {
+    return this.runtime.run((signal) => collectArrowStream(this.runtime.probe(signal), this.plan), options);
   }
 
   /** The text that `show` prints. */

@@ -2,9 +2,11 @@ import { callSite, SparkError } from '../../core/errors.ts';
 import { call } from '../../plan/build.ts';
 import type { Join, JoinType, Plan, SetOperation } from '../../plan/plan.ts';
 import { isPlainObject, textArgument, wrongArgument } from './arguments.ts';
+import { type AsOfOptions, asOfArguments } from './as-of-options.ts';
 import { type Column, conditionOf } from './column.ts';
 import type { DataFrame } from './dataframe.ts';
 import { Frame } from './frame.ts';
+import { asOfJoin } from './rewrites/as-of-join.ts';
 import { RowTransformations } from './row-transformations.ts';
 import type { ColumnOf, IfUntyped, Name, Untyped } from './typing/columns.ts';
 import type { Joined, JoinName, United, UnitedByName } from './typing/rows.ts';
@@ -104,6 +106,21 @@ export abstract class Combinations<R> extends RowTransformations<R> {
       condition: on ? conditionOf(on) : undefined,
       lateral: true,
     });
+  }
+
+  /**
+   * Joins each row with the other frame's row that is closest in time, as pandas' `merge_asof` does. Neither frame
+   * needs to be sorted.
+   *
+   * @example
+   * trades.joinAsOf(quotes, 'time', { by: 'ticker', tolerance: '2 seconds' });
+   */
+  joinAsOf(other: DataFrame, options: AsOfOptions): DataFrame;
+  joinAsOf(other: DataFrame, on: Name<R>, options?: AsOfOptions): DataFrame;
+  joinAsOf(other: DataFrame, leftOn: Name<R>, rightOn: string, options?: AsOfOptions): DataFrame;
+  joinAsOf(other: DataFrame, ...args: unknown[]): DataFrame {
+    const asOf = asOfArguments(this.plan, planOf(other), args);
+    return this.rewrite((probe) => asOfJoin(probe, ...asOf));
   }
 
   /** The rows of both frames, matching columns by position. Duplicates stay. */

@@ -1,8 +1,13 @@
+import type { Metadata } from '../../core/types.ts';
+import { alias, column } from '../../plan/build.ts';
 import type { Expression } from '../../plan/expression.ts';
+import { planWithSchema, type SchemaLike } from '../session/schemas.ts';
 import { isPlainObject, textArgument, wrongArgument } from './arguments.ts';
 import { Column, named, placed, referenceOf, referencesOf } from './column.ts';
-import { Combinations } from './combinations.ts';
+import { Exploration } from './exploration.ts';
 import { cubeSets, GroupedData, rollupSets } from './grouped-data.ts';
+import { type Conformance, conform } from './rewrites/conform.ts';
+import { transpose } from './rewrites/transpose.ts';
 import type {
   ColumnOf,
   ColumnOrName,
@@ -15,6 +20,7 @@ import type {
   Untyped,
 } from './typing/columns.ts';
 import type { Dropped, Nullable, Renamed, Selected, WithColumn, WithColumns } from './typing/rows.ts';
+import type { RowOfSchema } from './typing/schemas.ts';
 
 function entriesOf(name: string, record: unknown): [string, unknown][] {
   if (isPlainObject(record)) return Object.entries(record);
@@ -34,7 +40,7 @@ function assignment(name: string, col: unknown): { name: string; value: Expressi
  * @example
  * await exams.where('result > 70').groupBy('school').agg(F.avg('result').alias('mean')).show();
  */
-export class DataFrame<R = Untyped> extends Combinations<R> {
+export class DataFrame<R = Untyped> extends Exploration<R> {
   /** A column of this very frame, which tells the sides of a join apart: `a.col('id').equalTo(b.col('id'))`. */
   col<const S extends Reference<R>>(name: S): Column<IfUntyped<R, Untyped, Ref<S>>, OutputName<S>, never> {
     return placed(named(textArgument('name', name), this.plan.planId)) as Column<Untyped, Untyped, never>;
@@ -93,12 +99,85 @@ export class DataFrame<R = Untyped> extends Combinations<R> {
 
   /** Names all columns by position: `df.toDF('id', 'name')`. */
   toDF(...cols: Many<string>): DataFrame {
-    if (cols.length === 0) return new DataFrame(this.sparkSession, this.plan);
+    if (cols.length === 0) return this.sparkSession.frameAt(this.plan);
     return this.derive({
       kind: 'nameColumns',
       input: this.plan,
       names: cols.flat().map((name) => textArgument('cols', name)),
     });
+  }
+
+  /** Sets the metadata of a column. */
+  withMetadata(columnName: Name<R>, metadata: Metadata): DataFrame<R> {
+    const name = textArgument('columnName', columnName);
+    const value = { ...alias(column(name), name), metadata };
+    return this.derive({ kind: 'withColumns', input: this.plan, columns: [{ name, value }] });
+  }
+
+  /**
+   * Checks that the frame has the schema's columns, keeps just those, and types it. A number may widen, and nothing
+   * else is converted. Given a plain name, it is `alias`.
+   *
+   * @example
+   * const exams = spark.sql('SELECT * FROM exams').as('id bigint not null, result double');
+   */
+  as<S extends SchemaLike>(schema: S): DataFrame<RowOfSchema<S>> {
+    if (typeof schema === 'string' && !/[\s:<]/.test(schema)) return this.alias(schema) as DataFrame;
+    return this.#conform(schema, 'as');
+  }
+
+  /** Orders, drops, adds and casts columns and nested fields by name, until the frame has this schema. */
+  to<S extends SchemaLike>(schema: S): DataFrame<RowOfSchema<S>> {
+    return this.#conform(schema, 'to');
+  }
+
+  /** The same frame with no row type, for column names that are only known when the program runs. */
+  untyped(): DataFrame {
+    return this.toDF();
+  }
+
+  /**
+   * Turns columns into rows of a name and a value. With null for `values`, it turns all that are not among `ids`.
+   *
+   * @example
+   * df.unpivot('id', ['q1', 'q2'], 'quarter', 'sales');
+   */
+  unpivot(
+    ids: ColumnOrName<R> | readonly ColumnOrName<R>[],
+    values: ColumnOrName<R> | readonly ColumnOrName<R>[] | null,
+    variableColumnName: string,
+    valueColumnName: string,
+  ): DataFrame {
+    return this.derive({
+      kind: 'unpivot',
+      input: this.plan,
+      ids: referencesOf([ids]),
+      groups: values ? referencesOf([values]).map((value) => ({ columns: [value] })) : undefined,
+      nameColumn: textArgument('variableColumnName', variableColumnName),
+      valueColumns: [textArgument('valueColumnName', valueColumnName)],
+      includeNulls: true,
+    });
+  }
+
+  /** The same as `unpivot`. */
+  melt(...args: Parameters<DataFrame<R>['unpivot']>): DataFrame {
+    return this.unpivot(...args);
+  }
+
+  /** Swaps rows and columns. The values of the index column, by default the first, become the column names. */
+  transpose(indexColumn?: ColumnOrName<R>): DataFrame {
+    const index = indexColumn === undefined ? undefined : referenceOf(indexColumn);
+    return this.rewrite((probe, input) => transpose(probe, input, index));
+  }
+
+  /** This frame, of one column and at most one row, as a value: `df.where(F.col('pay').gt(mean.scalar()))`. */
+  scalar(): Column {
+    return placed({ kind: 'subquery', form: 'scalar', plan: this.plan });
+  }
+
+  /** Whether this frame has a row, as a condition. It marks the columns of the frame that uses it by `outer()`. */
+  exists(): Column<boolean> {
+    return placed({ kind: 'subquery', form: 'exists', plan: this.plan });
   }
 
   /** Groups the rows for an aggregation: `df.groupBy('school').agg(F.avg('result'))`. */
@@ -141,5 +220,11 @@ export class DataFrame<R = Untyped> extends Combinations<R> {
   /** Applies a function to this frame, to keep a chain flowing: `df.transform(withAge, 2027)`. */
   transform<Args extends unknown[], Result>(func: (df: DataFrame<R>, ...args: Args) => Result, ...args: Args): Result {
     return func(this, ...args);
+  }
+
+  #conform(schema: SchemaLike, mode: Conformance): DataFrame {
+    return this.derive(
+      planWithSchema(schema, (struct) => this.runtime.defer((probe) => conform(probe, this.plan, struct, mode))),
+    );
   }
 }

@@ -14,7 +14,7 @@ const EXPLAIN_MODES = ['simple', 'extended', 'formatted', 'cost', 'codegen'] as 
 
 /**
  * The base of DataFrame: a plan in a session. The class is built up in layers, one a file: Frame, FrameActions,
- * RowTransformations, Combinations, DataFrame.
+ * Storage, RowTransformations, Combinations, Exploration, DataFrame.
  */
 export abstract class Frame {
   /** The session that made this frame. */

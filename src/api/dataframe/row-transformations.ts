@@ -1,10 +1,10 @@
 import { sortOrder } from '../../plan/build.ts';
 import type { Expression, SortOrder } from '../../plan/expression.ts';
-import { FrameActions } from './actions.ts';
 import { integerArgument, splitOptions, textArgument, wrongArgument } from './arguments.ts';
 import { conditionOf, expressionOf, referencesOf, sortOrderOf } from './column.ts';
 import type { DataFrame } from './dataframe.ts';
 import { int } from './rewrites/probe.ts';
+import { Storage } from './storage.ts';
 import type { ColumnOf, ColumnOrName, Many, Name } from './typing/columns.ts';
 
 export interface SortOptions {
@@ -29,7 +29,7 @@ function orderOf(args: readonly unknown[]): SortOrder[] {
 }
 
 /** The transformations of a DataFrame that pick, order or place rows, and keep the columns. */
-export abstract class RowTransformations<R> extends FrameActions<R> {
+export abstract class RowTransformations<R> extends Storage<R> {
   /** Keeps the rows for which a condition holds: `df.filter(F.col('age').gt(17))`, `df.filter('age > 17')`. */
   filter(condition: ColumnOf<R> | string): DataFrame<R> {
     const test: Expression =

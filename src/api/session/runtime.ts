@@ -4,7 +4,8 @@ import type { Engine, ExecuteOptions, Result, RunOptions } from '../../engine/en
 import type { Command } from '../../plan/command.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Probe } from '../dataframe/rewrites/probe.ts';
-import { settle } from './settle.ts';
+import { settle, stepOf } from './settle.ts';
+import type { StorageLevel } from './storage-level.ts';
 
 /** One action or command, from its call to its end. */
 export interface Operation {
@@ -40,6 +41,8 @@ export class Runtime {
   readonly engine: Engine;
   /** Where the metrics of `observe` nodes go, by their name. */
   readonly observers = new Map<string, NonNullable<ExecuteOptions['onObserved']>>();
+  /** The frames that have been persisted. */
+  storageLevels = new WeakMap<Plan, StorageLevel>();
   readonly #running = new Set<AbortController>();
   #commands: Promise<unknown> = Promise.resolve();
   #stopped: Promise<void> | undefined;
@@ -119,10 +122,7 @@ export class Runtime {
 
   /** A step that stands for `input` with the temp views of this moment in the order of commands. */
   pinViews(input: Plan): Plan {
-    const pinned = this.command({ kind: 'pinViews', input }) as Promise<Plan>;
-    // Like any fault of a transformation, this one is reported by the first action.
-    pinned.catch(() => {});
-    return { kind: 'deferred', load: () => pinned };
+    return stepOf(this.command({ kind: 'pinViews', input }));
   }
 
   async analyze(plan: Plan, signal?: AbortSignal): Promise<StructType> {

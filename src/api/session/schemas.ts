@@ -3,6 +3,7 @@ import { parseDataType, parseSchema } from '../../parser/index.ts';
 import type { Expression } from '../../plan/expression.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { wrongArgument } from '../dataframe/arguments.ts';
+import { stepOf } from './settle.ts';
 
 /** A schema, a DDL string such as `'id int, name string'`, or the promise of either. */
 export type SchemaLike = StructType | string | PromiseLike<StructType | string>;
@@ -29,8 +30,5 @@ export function planWithSchema<Node extends Plan | Expression>(
   build: (schema: StructType) => Node,
 ): Node {
   if (!isPromiseLike(schema)) return build(structOf(schema));
-  const promised = Promise.resolve(schema);
-  // The first action reports a failure.
-  promised.catch(() => {});
-  return { kind: 'deferred', load: async () => build(structOf(await promised)) } as Plan as Node;
+  return stepOf(Promise.resolve(schema).then((known) => build(structOf(known)) as Plan)) as Plan as Node;
 }

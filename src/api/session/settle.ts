@@ -60,3 +60,9 @@ export async function settle(plan: Plan, signal?: AbortSignal): Promise<Plan> {
   }
   return settled.get(plan) as Plan;
 }
+
+/** A step whose plan is on its way. Like any fault of a transformation, a failure is reported by the first action. */
+export function stepOf(promised: Promise<Plan | undefined>): Deferred {
+  promised.catch(() => {});
+  return { kind: 'deferred', load: () => promised as Promise<Plan> };
+}

@@ -6,13 +6,17 @@ import { integerArgument, longArgument, textArgument } from '../dataframe/argume
 import { DataFrame } from '../dataframe/dataframe.ts';
 import type { Untyped } from '../dataframe/typing/columns.ts';
 import type { RowOfObjects, RowOfSchema } from '../dataframe/typing/schemas.ts';
+import { type ArrowData, isArrowData, planOfArrow } from './arrow.ts';
 import { SparkSessionBuilder } from './builder.ts';
 import { type LocalSchema, localPlan } from './local-data.ts';
 import { mayNameViews } from './plan-parts.ts';
 import { DataFrameReader } from './reader.ts';
 import { Runtime } from './runtime.ts';
 import { RuntimeConfig } from './runtime-config.ts';
+import type { SchemaLike } from './schemas.ts';
+import { stepOf } from './settle.ts';
 import { type SqlArguments, startStatement } from './statement.ts';
+import { TableValuedFunction } from './table-functions.ts';
 
 let nextPlanId = 0;
 
@@ -25,7 +29,7 @@ let nextPlanId = 0;
  */
 export class SparkSession implements AsyncDisposable {
   /**
-   * The sessions that have an engine of their own and have not been stopped, oldest first.
+   * The sessions that have not been stopped, oldest first.
    * @internal
    */
   static readonly running = new Set<SparkSession>();
@@ -36,11 +40,14 @@ export class SparkSession implements AsyncDisposable {
   /** The settings of this session. */
   readonly conf: RuntimeConfig;
 
+  readonly #isChild: boolean;
+
   /** @internal */
   constructor(engine: Engine, parent?: SparkSession) {
     this.runtime = new Runtime(engine);
     this.conf = new RuntimeConfig(this.runtime);
-    if (!parent) SparkSession.running.add(this);
+    this.#isChild = parent !== undefined;
+    SparkSession.running.add(this);
   }
 
   /** Starts to describe a session: `await SparkSession.builder.appName('demo').getOrCreate()`. */
@@ -50,7 +57,7 @@ export class SparkSession implements AsyncDisposable {
 
   /** The session that was built last and still runs, if any. */
   static getActiveSession(): SparkSession | undefined {
-    return [...SparkSession.running].at(-1);
+    return [...SparkSession.running].findLast((session) => !session.#isChild);
   }
 
   /** Like `getActiveSession`, but an error where there is none. */
@@ -73,6 +80,11 @@ export class SparkSession implements AsyncDisposable {
   /** Reads files and tables: `spark.read.csv('exams.csv', { header: true })`. */
   get read(): DataFrameReader {
     return new DataFrameReader(this);
+  }
+
+  /** The functions that give a table: `spark.tvf.explode(F.lit([1, 2]))`. */
+  get tvf(): TableValuedFunction {
+    return new TableValuedFunction(this);
   }
 
   /** A frame with no rows and no columns. */
@@ -108,18 +120,21 @@ export class SparkSession implements AsyncDisposable {
   }
 
   /**
-   * A frame of objects, arrays or single values. The schema is a DDL string, a StructType, the promise of one, or
+   * A frame of objects, arrays, single values or Arrow data. The schema is a DDL string, a StructType, the promise of one, or
    * just the column names; without types, they are inferred from all rows.
    *
    * @example
    * spark.createDataFrame([{ id: 1, name: 'Ana' }]);
    * spark.createDataFrame([[1, 'Ana']], 'id int, name string');
    */
+  createDataFrame(table: ArrowData, schema?: SchemaLike | readonly string[]): DataFrame;
   createDataFrame<T>(data: Iterable<T>): DataFrame<RowOfObjects<T>>;
   createDataFrame<const S extends LocalSchema>(data: Iterable<unknown>, schema: S): DataFrame<RowOfSchema<S>>;
   createDataFrame(data: Iterable<unknown>, schema?: LocalSchema): DataFrame;
-  createDataFrame(data: Iterable<unknown>, schema?: LocalSchema): DataFrame {
-    return this.frame(localPlan(data, schema));
+  createDataFrame(data: Iterable<unknown> | ArrowData, schema?: LocalSchema): DataFrame {
+    if (!isArrowData(data)) return this.frame(localPlan(data, schema));
+    const frame = this.frame(stepOf(planOfArrow(data)));
+    return Array.isArray(schema) ? frame.toDF(schema) : schema ? frame.to(schema as SchemaLike) : frame;
   }
 
   /** A session on the same engine, with temp views and settings of its own. Stopping it frees only those. */
@@ -149,6 +164,14 @@ export class SparkSession implements AsyncDisposable {
   frame<R = Untyped>(step: Plan): DataFrame<R> {
     const origin = callSite();
     const root = mayNameViews(step) ? this.runtime.pinViews({ ...step, origin }) : step;
-    return new DataFrame(this, { ...root, planId: nextPlanId++, origin });
+    return this.frameAt({ ...root, planId: nextPlanId++, origin });
+  }
+
+  /**
+   * Another object for the frame that has this root.
+   * @internal
+   */
+  frameAt<R = Untyped>(root: Plan): DataFrame<R> {
+    return new DataFrame(this, root);
   }
 }
