@@ -33,7 +33,8 @@ await exams
 
 console.log('Passes by month, in SQL');
 await exams.createOrReplaceTempView('exams');
-const passes = 'SELECT month(taken) AS month, count(*) AS passed FROM exams WHERE result >= :mark GROUP BY 1 ORDER BY 1';
+const passes =
+  'SELECT month(taken) AS month, count(*) AS passed FROM exams WHERE result >= :mark GROUP BY 1 ORDER BY 1';
 await spark.sql(passes, { mark: 70 }).show();
 
 const [given] = process.argv.slice(2);

@@ -25,7 +25,8 @@ async function main([name, ...args]: string[]): Promise<void> {
   if (isHelp(name) || name === 'help') return console.log(OVERVIEW);
   const subcommand = await SUBCOMMANDS.get(name)?.load();
   try {
-    if (!subcommand) throw new UsageError(name === undefined ? 'A command is needed.' : `There is no command '${name}'.`);
+    if (!subcommand)
+      throw new UsageError(name === undefined ? 'A command is needed.' : `There is no command '${name}'.`);
     if (isHelp(args[0])) console.log(subcommand.usage);
     else await subcommand.run(args);
   } catch (error) {

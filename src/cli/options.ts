@@ -49,6 +49,6 @@ export function sessionSettings(values: SessionValues): Record<string, string> {
     'spark.executor.memory': values['executor-memory'],
     'spark.files': values.files?.flatMap((list) => list.split(',').map(existingPath)).join(','),
   };
-  const given = Object.entries(named).filter(([, value]) => value !== undefined);
+  const given = Object.entries(named).filter((entry): entry is [string, string] => entry[1] !== undefined);
   return Object.fromEntries([...(values.conf ?? []).map(settingOf), ...given]);
 }

@@ -57,7 +57,8 @@ function exitWhenOutputCloses(exit: AbortController): void {
 export async function run(args: string[]): Promise<void> {
   const { values } = parseOptions({ args, options: OPTIONS });
   if (values.execute !== undefined && values.file !== undefined) throw new UsageError('Give -e or -f, not both.');
-  if (!/^\d+$/.test(values['max-rows'])) throw new UsageError(`--max-rows takes a number, not '${values['max-rows']}'.`);
+  if (!/^\d+$/.test(values['max-rows']))
+    throw new UsageError(`--max-rows takes a number, not '${values['max-rows']}'.`);
   const given = values.file === undefined ? values.execute : await readFile(existingPath(values.file), 'utf8');
   const script = given ?? (process.stdin.isTTY ? undefined : await text(process.stdin));
 

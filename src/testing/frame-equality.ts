@@ -5,8 +5,8 @@ import { Frame } from '../api/dataframe/frame.ts';
 import { collectDatums } from '../api/dataframe/rewrites/probe.ts';
 import type { Datum } from '../core/datum.ts';
 import { callSite, SparkError } from '../core/errors.ts';
-import { asNullable } from '../core/type-traits.ts';
 import { formatDatum } from '../core/text/index.ts';
+import { asNullable } from '../core/type-traits.ts';
 import { STRING, StructField, StructType } from '../core/types.ts';
 import { inferSchema } from '../core/values/infer.ts';
 import { structConverter } from '../core/values/to-datum.ts';
@@ -45,18 +45,26 @@ function tableOf(rows: readonly object[], types: StructType): Table {
   const schema = asNullable(types);
   const names = schema.fieldNames();
   const stranger = rows.find((row) => isRecord(row) && Object.keys(row).some((key) => !names.includes(key)));
-  if (stranger) throw new SparkError('DIFFERENT_ROWS', `The row ${inspect(stranger)} has other columns than ${names.join(', ')}.`);
+  if (stranger)
+    throw new SparkError('DIFFERENT_ROWS', `The row ${inspect(stranger)} has other columns than ${names.join(', ')}.`);
   try {
     return { schema: types, rows: rows.map(structConverter(schema)) };
   } catch (cause) {
-    throw new SparkError('DIFFERENT_ROWS', `A listed row cannot be in the frame. ${(cause as Error).message}`, { cause });
+    throw new SparkError('DIFFERENT_ROWS', `A listed row cannot be in the frame. ${(cause as Error).message}`, {
+      cause,
+    });
   }
 }
 
 async function tablesOf(sides: readonly Rows[]): Promise<Table[]> {
   const wrong = sides.findIndex((side) => !(side instanceof Frame || Array.isArray(side)));
   if (wrong >= 0) {
-    throw wrongArgument('INVALID_TYPE_DF_EQUALITY_ARG', wrong === 0 ? 'actual' : 'expected', 'a DataFrame or an array of rows', sides[wrong]);
+    throw wrongArgument(
+      'INVALID_TYPE_DF_EQUALITY_ARG',
+      wrong === 0 ? 'actual' : 'expected',
+      'a DataFrame or an array of rows',
+      sides[wrong],
+    );
   }
   const collected = await Promise.all(sides.map((side) => (side instanceof Frame ? collect(side) : undefined)));
   const listed = sides.filter(Array.isArray).flat();
@@ -67,8 +75,10 @@ async function tablesOf(sides: readonly Rows[]): Promise<Table[]> {
 function comparable({ schema, rows }: Table, options: FrameComparison): Table {
   const order = comparedOrder(schema.fieldNames(), options);
   const fields = order.map((at) => schema.fields[at]);
-  if (!options.ignoreColumnType) return { schema: new StructType(fields), rows: rows.map((row) => order.map((at) => row[at])) };
-  const asText = (value: Datum, at: number): Datum => (value === null ? null : formatDatum(value, schema.fields[at].dataType, { timeZone: 'UTC' }));
+  if (!options.ignoreColumnType)
+    return { schema: new StructType(fields), rows: rows.map((row) => order.map((at) => row[at])) };
+  const asText = (value: Datum, at: number): Datum =>
+    value === null ? null : formatDatum(value, schema.fields[at].dataType, { timeZone: 'UTC' });
   return {
     schema: new StructType(fields.map(({ name, nullable }) => new StructField(name, STRING, nullable))),
     rows: rows.map((row) => order.map((at) => asText(row[at], at))),
@@ -83,7 +93,11 @@ function listing(title: string, { schema, rows }: Table, positions: number[], mo
   };
   const shown = positions.toSorted((a, b) => a - b).slice(0, most);
   const lines = shown.map((index) => `  row ${index}: { ${rows[index].map(cell).join(', ')} }`);
-  return [`${title}, ${positions.length} of ${rows.length} rows:`, ...lines, ...(positions.length > most ? ['  …'] : [])];
+  return [
+    `${title}, ${positions.length} of ${rows.length} rows:`,
+    ...lines,
+    ...(positions.length > most ? ['  …'] : []),
+  ];
 }
 
 /**
@@ -103,5 +117,6 @@ export async function assertDataFrameEqual(actual: Rows, expected: Rows, options
     ...listing('Only in the actual result', got, unmatched.actual, maxErrors),
     ...listing('Only in the expected result', wanted, unmatched.expected, maxErrors),
   ];
-  if (differences.length > 0) throw new SparkError('DIFFERENT_ROWS', ['The rows differ.', ...differences].join('\n'), { origin });
+  if (differences.length > 0)
+    throw new SparkError('DIFFERENT_ROWS', ['The rows differ.', ...differences].join('\n'), { origin });
 }

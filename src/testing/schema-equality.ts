@@ -19,7 +19,9 @@ export interface SchemaComparison {
  */
 export function comparedOrder(names: readonly string[], { ignoreColumnOrder }: SchemaComparison): number[] {
   const positions = [...names.keys()];
-  return ignoreColumnOrder ? positions.sort((a, b) => (names[a] < names[b] ? -1 : Number(names[a] > names[b]))) : positions;
+  return ignoreColumnOrder
+    ? positions.sort((a, b) => (names[a] < names[b] ? -1 : Number(names[a] > names[b])))
+    : positions;
 }
 
 function comparable(schema: StructType, options: SchemaComparison): string {
@@ -35,7 +37,11 @@ function comparable(schema: StructType, options: SchemaComparison): string {
  * @example
  * assertSchemaEqual(await df.schema(), 'id bigint, name string');
  */
-export function assertSchemaEqual(actual: StructType | string, expected: StructType | string, options?: SchemaComparison): void;
+export function assertSchemaEqual(
+  actual: StructType | string,
+  expected: StructType | string,
+  options?: SchemaComparison,
+): void;
 export function assertSchemaEqual(actual: SchemaLike, expected: SchemaLike, options?: SchemaComparison): Promise<void>;
 export function assertSchemaEqual(actual: SchemaLike, expected: SchemaLike, options: SchemaComparison = {}): unknown {
   if (isPromiseLike(actual) || isPromiseLike(expected)) {

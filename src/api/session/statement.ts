@@ -1,11 +1,11 @@
 /** `spark.sql` and `checkpoint`: a frame that chains at once and can also be awaited. */
 
-import type { Untyped } from '../dataframe/typing/columns.ts';
 import type { RunOptions } from '../../engine/engine.ts';
 import { isQuery } from '../../parser/index.ts';
 import type { Plan, SqlParameters } from '../../plan/plan.ts';
 import { expressionOf } from '../dataframe/column.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
+import type { Untyped } from '../dataframe/typing/columns.ts';
 import { stepOf } from './settle.ts';
 import type { SparkSession } from './spark-session.ts';
 
