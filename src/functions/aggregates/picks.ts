@@ -43,10 +43,10 @@ function extreme(name: 'min' | 'max', adjective: string): Definition[] {
   ];
 }
 
-function skipsNulls(flag: Typed | undefined, call: Call): boolean {
+export function skipsNulls(flag: Typed | undefined, call: Call): boolean {
   if (!flag) return call.ignoreNulls === true;
   if (flag.kind === 'constant' && typeof flag.value === 'boolean') return flag.value || call.ignoreNulls === true;
-  const message = `The second argument of \`${call.name}\` must be the literal true or false.`;
+  const message = `Whether \`${call.name}\` ignores nulls must be the literal true or false.`;
   throw new SparkError('_LEGACY_ERROR_TEMP_1210', message);
 }
 
@@ -64,7 +64,10 @@ function edge(name: string, aliases: string[], end: 'first' | 'last', doc: strin
         operands: [col],
         variant: String(ignoreNulls),
         text: call.text([col]),
-        sql: ([value], emit) => emit.aggregate(end, [value], ignoreNulls ? { filter: `(${value} IS NOT NULL)` } : {}),
+        sql: ([value], emit) => {
+          const skipping = emit.windowed ? { ignoreNulls } : { filter: `(${value} IS NOT NULL)` };
+          return emit.aggregate(end, [value], ignoreNulls ? skipping : {});
+        },
       };
     },
   });

@@ -54,7 +54,7 @@ function decimalAverage(total: string, count: string, type: DecimalType, mode: C
   return decimalSql('/', [dividend, divisor], returns, mode, emit);
 }
 
-function average(value: Typed, call: Call, mode: CastMode): Aggregate {
+export function average(value: Typed, call: Call, mode = defaultCastMode(call.env)): Aggregate {
   const { type } = value;
   if (type.kind === 'decimal') {
     const { operands, total } = decimalTotal(value, call);
@@ -65,7 +65,8 @@ function average(value: Typed, call: Call, mode: CastMode): Aggregate {
         decimalAverage(total(values, emit), emit.aggregate('count', [counted]), type, mode, emit),
     };
   }
-  if (!isAnsiInterval(type)) return { returns: DOUBLE, sql: (values, emit) => meanSql(values[0], emit) };
+  if (!isAnsiInterval(type))
+    return { returns: DOUBLE, operands: [value], sql: (values, emit) => meanSql(values[0], emit) };
   const returns = type.kind === 'dayTime' ? DAY_TIME : YEAR_MONTH;
   return {
     returns,
@@ -101,7 +102,7 @@ export const sums: readonly Definition[] = [
     aliases: ['mean'],
     doc: 'The mean of the values.',
     args: { col: SUMMABLE },
-    resolve: ([value], call) => average(value, call, defaultCastMode(call.env)),
+    resolve: ([value], call) => average(value, call),
   }),
   aggregate({
     name: 'try_avg',

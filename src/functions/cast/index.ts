@@ -32,7 +32,7 @@ function nestedCastSql(value: Operand, to: DataType, mode: CastMode, emit: Emitt
 
 function flatCastSql(value: Operand, to: DataType, mode: CastMode, emit: Emitter): string {
   const cast = { from: value.type, to, mode, timeZone: emit.env.timeZone };
-  const native = nativeCast(value, to, mode);
+  const native = nativeCast(value, to, mode, emit);
   if (native?.complete) return native.sql;
   return nativeOrJs(native?.sql, [value], to, (datum) => castDatum(datum, cast), emit);
 }

@@ -1,8 +1,9 @@
 /** The casts between flat types that DuckDB can make by itself, for all rows or for the usual ones. */
 import { isFloating, isIntegral, isNumeric } from '../../core/type-traits.ts';
 import { type DataType, type DecimalType, MAX_PRECISION } from '../../core/types.ts';
+import { roundFloatingSql } from '../math/round-floating.ts';
 import { sqlString, sqlType } from '../sql/dialect.ts';
-import type { Operand } from '../sql/emitter.ts';
+import type { Emitter, Operand } from '../sql/emitter.ts';
 import { bitsOf, wrappedSql } from '../sql/integers.ts';
 import { FALSE_WORDS, TRUE_WORDS } from './parse.ts';
 import { type CastMode, fitsDecimal, wholeDigits } from './rules.ts';
@@ -87,18 +88,19 @@ function toIntegral(value: Operand, to: DataType, mode: CastMode): NativeCast {
   return { sql: attempt(`trunc(${value})`, to) };
 }
 
-/** Spark rounds a double's printed digits, DuckDB its binary value. They agree unless the value lies next to a tie. */
-function floatingToDecimal(value: Operand, to: DecimalType): NativeCast {
-  const double = `CAST(${value} AS DOUBLE)`;
-  const scaled = `abs(${double} * 1e${to.scale})`;
-  const clearOfTie = `${scaled} < 1e13 AND abs(${scaled} - floor(${scaled}) - 0.5) > 0.01`;
-  const byText = `WHEN abs(${double}) BETWEEN 1e-4 AND 9e15 THEN ${attempt(`CAST(${double} AS VARCHAR)`, to)}`;
-  return { sql: `(CASE WHEN ${clearOfTie} THEN ${attempt(double, to)} ${byText} END)` };
+/** Spark rounds a double's printed digits, where DuckDB would round its binary value. */
+function floatingToDecimal(value: Operand, to: DecimalType, emit: Emitter): NativeCast {
+  const double = value.type.kind === 'float' ? `CAST(${value} AS DOUBLE)` : value.sql;
+  const byText = where(
+    `abs(${double}) BETWEEN 1e-4 AND 9e15 OR ${double} = 0`,
+    attempt(`CAST(${double} AS VARCHAR)`, to),
+  );
+  const rounded = roundFloatingSql(double, to.scale, false, emit);
+  return rounded ? { sql: `coalesce(${attempt(rounded, to)}, ${byText.sql})` } : byText;
 }
 
 function toDecimal(value: Operand, to: DecimalType, mode: CastMode): NativeCast {
   const from = value.type;
-  if (isFloating(from)) return floatingToDecimal(value, to);
   if (fitsDecimal(from, to) || (isIntegral(from) && wholeDigits(to) >= DIGITS[bitsOf(from)])) return plain(value, to);
   return { sql: attempt(value, to), complete: mode !== 'ansi' };
 }
@@ -121,10 +123,11 @@ function fromTimestamp(value: Operand, to: DataType): NativeCast | undefined {
   return { sql: attempt(`${micros} // 1000000 - CAST(${micros} % 1000000 < 0 AS INTEGER)`, to) };
 }
 
-export function nativeCast(value: Operand, to: DataType, mode: CastMode): NativeCast | undefined {
+export function nativeCast(value: Operand, to: DataType, mode: CastMode, emit: Emitter): NativeCast | undefined {
   const from = value.type;
   if (to.kind === 'string') return toText(value, mode);
   if (from.kind === 'string') return fromString(value, to);
+  if (isFloating(from) && to.kind === 'decimal') return floatingToDecimal(value, to, emit);
   if (isNumeric(from)) return fromNumber(value, to, mode);
   if (from.kind === 'timestamp') return fromTimestamp(value, to);
   const fromBoolean = from.kind === 'boolean' && (to.kind === 'decimal' ? fitsDecimal(from, to) : isNumeric(to));
