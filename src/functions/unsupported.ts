@@ -5,6 +5,7 @@ export const UNSUPPORTED: Readonly<Record<string, readonly string[]>> = {
   XML: ['xpath*', 'from_xml', 'to_xml', 'schema_of_xml'],
   Geospatial: ['st_*'],
   'Avro and protobuf': ['from_avro', 'to_avro', 'schema_of_avro', 'from_protobuf', 'to_protobuf'],
+  'The file that a row came from': ['input_file_*'],
   'The TIME type, which Spark 4.1 has switched off': [
     'current_time',
     'make_time',

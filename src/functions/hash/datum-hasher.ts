@@ -1,6 +1,7 @@
 /** How Spark feeds a value of each type to a hash. */
 import type { Datum } from '../../core/datum.ts';
 import type { DataType } from '../../core/types.ts';
+import { asBuffer } from '../strings/charsets.ts';
 import type { HashAlgorithm } from './algorithm.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: the type of the datum goes with the DataType that chose the function
@@ -52,7 +53,7 @@ function presentHasher<Hash extends number | bigint>(type: DataType, algorithm: 
           ? whole(Buffer.from(text), seed)
           : bytes(shortText, shortText.write(text), seed);
     case 'binary':
-      return (value: Uint8Array, seed) => whole(Buffer.from(value.buffer, value.byteOffset, value.length), seed);
+      return (value: Uint8Array, seed) => whole(asBuffer(value), seed);
     case 'interval':
       return ([months, days, micros], seed) => int(months, int(days, long(micros, seed)));
     case 'array': {
