@@ -80,7 +80,7 @@ function tryDecrypt(...args: Parameters<typeof decrypt>): Uint8Array | null {
   }
 }
 
-const NOTHING = optional(BINARY, constant(new Uint8Array(), BINARY, ''));
+const NOTHING = optional(BINARY, constant('', STRING));
 const common = {
   input: BINARY,
   key: BINARY,
