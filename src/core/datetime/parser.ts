@@ -1,4 +1,5 @@
 /** Reads dates and timestamps by a pattern, as strictly as Java's formatter does, and like it without regard to case. */
+import { notImplemented } from '../errors.ts';
 import type { DataType } from '../types.ts';
 import { fitsLong, joinMicros, MICROS_PER_SECOND } from './calendar.ts';
 import { noFields, type ParsedFields, resolveFields, type Slot, slotWriter } from './parsed-fields.ts';
@@ -107,7 +108,7 @@ function offsetStep(token: FieldToken): Step {
   };
 }
 
-const ZONE_ID = /(?:UTC?|GMT)?[+-]\d\d:\d\d(?::\d\d)?|[A-Z]\w*(?:\/\w+(?:[+-]\w+)*)+|[A-Z][A-Za-z\d]*/y;
+const ZONE_ID = /(?:UTC?|GMT)?[+-]\d\d:\d\d(?::\d\d)?|[A-Z]\w*(?:\/\w+(?:[+-]\w+)*)+|[A-Z][A-Z\d]*/iy;
 
 function zoneStep({ letter, count }: FieldToken): Step {
   const names = (letter === 'V' ? [] : zoneNames()).map(({ region, short, long }) => [
@@ -116,7 +117,9 @@ function zoneStep({ letter, count }: FieldToken): Step {
   ]);
   return (text, at, fields) => {
     ZONE_ID.lastIndex = at;
-    const id = ZONE_ID.exec(text)?.[0] ?? '';
+    const id = ZONE_ID.exec(text)?.[0].replace(/^(?:utc?|gmt|z)\b/i, (word) => word.toUpperCase()) ?? '';
+    // Several zones share these, and which of them Spark takes depends on its Java.
+    if (letter !== 'V' && /^[BI]ST$/i.test(id)) throw notImplemented(`Reading the ambiguous zone name ${id}`);
     const [name, region] = names.find(([word]) => word.length >= id.length && matchesAt(text, at, word)) ?? [id, id];
     const isShortId = name === region && /^(?!UTC|GMT|UCT|[CEMW]ET)[A-Z]{3}$/.test(id);
     fields.zone = (isShortId ? null : findZone(region)) ?? undefined;

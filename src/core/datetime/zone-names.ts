@@ -17,6 +17,7 @@ const NAMES = [
   'Europe/Bucharest|EET Eastern European Standard|EEST Eastern European Summer',
   'Europe/Moscow|MSK Moscow Standard|MSD Moscow Summer',
   'Europe/London|BST British Summer',
+  'Europe/Dublin|IST Irish Standard',
   'Africa/Johannesburg|SAST South Africa Standard',
   'Asia/Kolkata|IST India Standard',
   'Asia/Shanghai|CST China Standard',

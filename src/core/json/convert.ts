@@ -101,7 +101,14 @@ function presentConverter(type: DataType, options: RecordOptions): JsonConverter
       const [text, seconds] = [fromText(datetimeReader(type, options)), fromWhole(readEpochSeconds)];
       return (json) => text(json) ?? seconds(json);
     }
-    case 'date':
+    case 'date': {
+      const read = datetimeReader(type, options);
+      // Spark 1.5 wrote a date as its days since 1970, in a string.
+      const takesDays = options.pattern(type) === undefined;
+      return fromText(
+        (text) => read(text) ?? (takesDays && /^(?:\d{1,9}|-\d{1,5})$/.test(text) ? Number(text) : undefined),
+      );
+    }
     case 'timestamp_ntz':
       return fromText(datetimeReader(type, options));
     case 'variant':

@@ -5,7 +5,7 @@ import type { DataType } from '../types.ts';
 
 const PATTERNS: Readonly<Record<string, readonly [option: string, written: string]>> = {
   date: ['dateFormat', 'yyyy-MM-dd'],
-  timestamp: ['timestampFormat', "yyyy-MM-dd'T'HH:mm:ss[.SSS][XXX]"],
+  timestamp: ['timestampFormat', "yyyy-MM-dd'T'HH:mm:ss[.SSS][XXXXX]"],
   timestamp_ntz: ['timestampNTZFormat', "yyyy-MM-dd'T'HH:mm:ss[.SSS]"],
 };
 

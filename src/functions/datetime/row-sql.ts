@@ -30,9 +30,10 @@ export function rowSql(
 ): string {
   const values = operands.map(({ traits }) => traits.value);
   if (values.includes(null)) return emit.literal(null, type).sql;
+  if (values.includes(undefined)) return shortcut(emit.js(operands, type, run));
   // A failure is left to the row that meets it, which may never be evaluated.
-  const folded: Datum = values.includes(undefined) ? null : orNull(run)(...values);
-  return folded === null ? shortcut(emit.js(operands, type, run)) : emit.literal(folded, type).sql;
+  const folded = orNull(() => [run(...values)])() as [Datum] | null;
+  return folded ? emit.literal(folded[0], type).sql : emit.js(operands, type, run);
 }
 
 /** A shortcut that holds where the condition does. `native` must give null for a null operand. */

@@ -98,7 +98,7 @@ export function badRecords(type: DataType, options: RecordOptions, call: Call): 
     finish: (text, value, bad) => {
       if (bad && mode === 'FAILFAST') throw malformedRecord(text, type.sql());
       const result = value ?? blank;
-      return position < 0 ? result : (result as Datum[]).toSpliced(position, 0, bad ? text : null);
+      return position < 0 ? result : (result as Datum[]).toSpliced(position, 0, (bad && text) || null);
     },
   };
 }

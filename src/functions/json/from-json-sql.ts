@@ -115,6 +115,14 @@ export function repeatsKeySql(document: Operand, path: string, emit: Emitter): s
   return `len(list_filter(${lists}, lambda ${keys}: list_unique(${keys}) < len(${keys}))) > 0`;
 }
 
+/**
+ * `odd` is only asked of a document that `fits`. It stands after a THEN, since DuckDB computes a constant condition
+ * while planning, wherever that stands, and would fail on a malformed document.
+ */
+export function whereFitting(fits: string, odd: string, native: string, slow: string): string {
+  return `CASE WHEN (CASE WHEN ${fits} THEN ${odd} ELSE true END) THEN ${slow} ELSE ${native} END`;
+}
+
 /** Wraps `slow`, the reading in JavaScript, where the type allows a quick way. */
 export function fromJsonSql(
   document: Operand,
@@ -126,7 +134,12 @@ export function fromJsonSql(
   const plan = planOf(type, '$', options);
   if (!plan) return slow;
   const fits = `regexp_full_match(${document}, ${sqlString(`${BLANKS}(?:${plan.syntax})${BLANKS}`)})`;
-  const repeats = plan.objects.map((path) => `WHEN ${repeatsKeySql(document, path, emit)} THEN ${slow}`);
+  const repeats = plan.objects.map((path) => repeatsKeySql(document, path, emit)).join(' OR ') || 'false';
   const transformed = `json_transform(${document}, ${sqlString(JSON.stringify(plan.structure))})`;
-  return `CASE WHEN NOT ${fits} THEN ${slow} ${repeats.join(' ')} ELSE ${once(emit, transformed, (value) => plan.rebuild(value, emit))} END`;
+  return whereFitting(
+    fits,
+    repeats,
+    once(emit, transformed, (value) => plan.rebuild(value, emit)),
+    slow,
+  );
 }

@@ -9,7 +9,7 @@ import { compiledOnce, literalText, once, rowSql } from '../datetime/row-sql.ts'
 import { type Definition, generator, literalArg, rest, type Scalar, scalar } from '../definition.ts';
 import { sqlString, sqlStruct } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
-import { repeatsKeySql } from './from-json-sql.ts';
+import { repeatsKeySql, whereFitting } from './from-json-sql.ts';
 import { type PathStep, parsePath, textAtPath } from './path.ts';
 
 const TEXT = exactly(STRING);
@@ -19,9 +19,9 @@ function parseLeniently(text: string): Json | undefined {
 }
 
 /** DuckDB takes a comma before a closing bracket, `nan` and `inf`, and Spark does not. Spark takes more besides. */
-function whereStandard(document: Operand, native: string, slow: string): string {
+function whereStandard(document: Operand, native: string, slow: string, alsoSlow = 'false'): string {
   const lenient = `regexp_matches(${document}, ',\\s*[}\\]]|(?:^|[:\\[,])\\s*-?(?i:inf|nan)')`;
-  return `CASE WHEN NOT json_valid(${document}) THEN ${slow} WHEN ${lenient} THEN ${slow} ELSE ${native} END`;
+  return whereFitting(`json_valid(${document})`, `${lenient} OR ${alsoSlow}`, native, slow);
 }
 
 /** Whether text that DuckDB extracted may hold a number or a character that Spark prints in another way. */
@@ -77,23 +77,24 @@ function tupleSql(operands: readonly Operand[], type: DataType, emit: Emitter): 
     const fields = keys.map((_, i) => `${list}[${i + 1}]`);
     return `CASE WHEN ${fields.map(printsDifferently).join(' OR ')} THEN ${slow} ELSE ${sqlStruct(fields)} END`;
   });
-  return whereStandard(
-    document,
-    `CASE WHEN ${repeatsKeySql(document, '$', emit)} THEN ${slow} ELSE ${found} END`,
-    slow,
-  );
+  return whereStandard(document, found, slow, repeatsKeySql(document, '$', emit));
 }
 
 function tupleColumns(count: number): StructField[] {
   return Array.from({ length: count }, (_, i) => new StructField(`c${i}`, STRING));
 }
 
-function outline(returns: DataType, kind: string, native: string, read: (json: Json | undefined) => Datum): Scalar {
+function outline(
+  returns: DataType,
+  opening: string,
+  native: (document: Operand) => string,
+  read: (json: Json | undefined) => Datum,
+): Scalar {
   return {
     returns,
     nullable: true,
     sql: ([document], emit) => {
-      const quick = `CASE WHEN json_type(${document}) = '${kind}' THEN ${native.replace('?', () => document.sql)} END`;
+      const quick = `CASE WHEN starts_with(ltrim(${document}, E' \\t\\r\\n'), '${opening}') THEN ${native(document)} END`;
       return rowSql(
         emit,
         [document],
@@ -118,16 +119,22 @@ export const queries: readonly Definition[] = [
     name: 'json_array_length',
     doc: 'The number of elements of a JSON array, or null for other text.',
     args: { col: TEXT },
-    ...outline(INT, 'ARRAY', 'CAST(json_array_length(?) AS INTEGER)', (json) =>
-      Array.isArray(json) ? json.length : null,
+    ...outline(
+      INT,
+      '[',
+      (document) => `CAST(json_array_length(${document}) AS INTEGER)`,
+      (json) => (Array.isArray(json) ? json.length : null),
     ),
   }),
   scalar({
     name: 'json_object_keys',
     doc: 'The keys of a JSON object, or null for other text.',
     args: { col: TEXT },
-    ...outline(new ArrayType(STRING), 'OBJECT', 'json_keys(?)', (json) =>
-      json instanceof JsonObject ? json.keys : null,
+    ...outline(
+      new ArrayType(STRING),
+      '{',
+      (document) => `json_keys(${document})`,
+      (json) => (json instanceof JsonObject ? json.keys : null),
     ),
   }),
   scalar({
