@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { createSession, spark } from '../session.ts';
 import { assertAnswers, assertConditions } from './column-answers.ts';
@@ -152,4 +153,32 @@ test("bad input has Spark's conditions", async () => {
     'date_add(current_date(), 1L)': 'DATATYPE_MISMATCH',
     'timestampadd(YEAR, 400000, now())': 'DATETIME_OVERFLOW',
   });
+});
+
+const clicks = `VALUES ('a', 0), ('a', 5), ('a', 5), ('a', 11), ('b', 7), ('b', NULL) AS clicks(who, minute)`;
+const minutesOf = (window) => `int(${window}.start) div 60 AS first, int(${window}.end) div 60 AS last`;
+
+test('a row counts in every window that holds it', async () => {
+  const rows = await spark
+    .sql(`SELECT ${minutesOf('window')}, count(*) AS n FROM ${clicks}
+      GROUP BY window(timestamp(minute * 60), '10 minutes', '5 minutes') ORDER BY first`)
+    .collect();
+  assert.deepEqual(rows.map(Object.values), [
+    [-5, 5, 1],
+    [0, 10, 4],
+    [5, 15, 4],
+    [10, 20, 1],
+  ]);
+});
+
+test('a session goes on while its rows touch', async () => {
+  const rows = await spark
+    .sql(`SELECT who, ${minutesOf('session_window')}, count(*) AS n FROM ${clicks}
+      GROUP BY 1, session_window(timestamp(minute * 60), '5 minutes') ORDER BY who, first`)
+    .collect();
+  assert.deepEqual(rows.map(Object.values), [
+    ['a', 0, 10, 3],
+    ['a', 11, 16, 1],
+    ['b', 7, 12, 1],
+  ]);
 });

@@ -3,9 +3,11 @@ import { MICROS_PER_DAY } from '../../core/datetime/calendar.ts';
 import { notImplemented, SparkError } from '../../core/errors.ts';
 import { parseCalendarInterval } from '../../core/intervals/parse.ts';
 import { isIntegral, isTimestamp } from '../../core/type-traits.ts';
-import { ArrayType, type DataType, StructType } from '../../core/types.ts';
+import { ArrayType, CALENDAR_INTERVAL, type DataType, StructType } from '../../core/types.ts';
 import type { Call } from '../call.ts';
+import { canCast } from '../cast/index.ts';
 import { ANY, ANY_TIMESTAMP } from '../coercion/type-class.ts';
+import { constant } from '../constant.ts';
 import { type Definition, literalArg, optional, type Scalar, scalar } from '../definition.ts';
 import { sqlField, sqlStruct, sqlType } from '../sql/dialect.ts';
 import type { Typed } from '../typed.ts';
@@ -31,6 +33,11 @@ function boundsType(type: DataType): DataType | undefined {
   return isTimestamp(type.fields[1].dataType) ? type.fields[1].dataType : undefined;
 }
 
+/** A window stands for its last instant, so that windows can be put in larger ones. */
+function timeOf(time: Typed, call: Call): Typed {
+  return boundsType(time.type) ? call.fn('window_time', time) : call.coerce(time, ANY_TIMESTAMP);
+}
+
 function gridOf([time, ...written]: readonly Typed[], call: Call): Grid {
   const [duration, slide = duration, start = 0n] = written.map(microsOf);
   if (duration <= 0n || slide <= 0n) throw call.mismatch('VALUE_OUT_OF_RANGE', 'the durations must be above zero');
@@ -39,14 +46,14 @@ function gridOf([time, ...written]: readonly Typed[], call: Call): Grid {
     throw call.mismatch('PARAMETER_CONSTRAINT_VIOLATION', rule);
   }
   return {
-    time: boundsType(time.type) ? call.fn('window_time', time) : call.coerce(time, ANY_TIMESTAMP),
+    time: timeOf(time, call),
     duration,
     slide,
     start,
   };
 }
 
-function windowType({ time }: Grid): StructType {
+function windowType(time: Typed): StructType {
   return new StructType().add('start', time.type).add('end', time.type);
 }
 
@@ -61,7 +68,7 @@ function windowSql(start: string, { duration }: Grid): string {
 
 function windowsOf(args: readonly Typed[], call: Call): Scalar {
   const grid = gridOf(args, call);
-  const returns = new ArrayType(windowType(grid), false);
+  const returns = new ArrayType(windowType(grid.time), false);
   const { duration, slide, start } = grid;
   return {
     returns,
@@ -80,6 +87,26 @@ function windowsOf(args: readonly Typed[], call: Call): Scalar {
   };
 }
 
+/** The window of one row, before the analyzer joins those that touch. */
+function sessionBounds([written, gap]: readonly Typed[], call: Call): Scalar {
+  const time = timeOf(written, call);
+  if (!canCast(gap.type, CALENDAR_INTERVAL, 'ansi'))
+    throw call.mismatch('UNEXPECTED_INPUT_TYPE', `the gap is text such as '5 minutes', not "${gap.type.sql()}"`);
+  const known =
+    gap.kind === 'constant' && typeof gap.value === 'string'
+      ? constant(parseCalendarInterval(gap.value), CALENDAR_INTERVAL, gap.text)
+      : undefined;
+  const end = call.fn('+', time, known ?? call.cast(gap, CALENDAR_INTERVAL));
+  return { returns: windowType(time), operands: [time, end], sql: (bounds) => sqlStruct(bounds.map(String)) };
+}
+
+/** The analyzer rewrites these calls where they are whole items of a SELECT or a GROUP BY. */
+function misplaced(): never {
+  throw notImplemented('A time window in this place of a query');
+}
+
+const SESSION_PARAMETERS = { timeColumn: ANY, gapDuration: literalArg(ANY) };
+
 const GRID_PARAMETERS = {
   timeColumn: ANY,
   windowDuration: literalArg(ANY),
@@ -93,9 +120,14 @@ export const timeWindows: readonly Definition[] = [
     name: 'window',
     doc: 'Puts a row in each window of time that holds its timestamp, as a struct of `start` and `end`.',
     args: GRID_PARAMETERS,
-    resolve: () => {
-      throw notImplemented('A time window in this place of a query');
-    },
+    resolve: misplaced,
+  }),
+  scalar({ name: 'session_bounds', args: SESSION_PARAMETERS, resolve: sessionBounds }),
+  scalar({
+    name: 'session_window',
+    doc: 'Groups the rows that follow each other within a gap, as a struct of `start` and `end`.',
+    args: SESSION_PARAMETERS,
+    resolve: misplaced,
   }),
   scalar({
     name: 'window_time',
