@@ -7,7 +7,7 @@ export function unsupportedSubquery(subClass: string, message: string): SparkErr
   return new SparkError(`UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.${subClass}`, message);
 }
 
-const HOSTS = new Set<Logical['kind']>(['filter', 'compute', 'join', 'generate', 'values']);
+const HOSTS = new Set<Logical['kind']>(['filter', 'compute', 'join', 'generate', 'values', 'window']);
 
 /** For each input, whether it may be correlated. The side of a join that can be null-extended may not. */
 function correlatable(node: Logical): boolean[] {
@@ -16,15 +16,15 @@ function correlatable(node: Logical): boolean[] {
   return [node.type !== 'right' && node.type !== 'full', node.type === 'right'];
 }
 
-/** Gives the candidates that the plan really reads, and refuses those that it reads in the wrong place. */
+/** Gives each use of a candidate in the plan, and refuses those that it reads in the wrong place. */
 export function checkCorrelation(plan: Logical, candidates: ReadonlyMap<number, Attribute>): Attribute[] {
-  const read = new Set<Attribute>();
+  const read: Attribute[] = [];
   const pending = candidates.size > 0 ? [{ node: plan, allowed: true }] : [];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { node, allowed } = next;
     for (const { id, label } of expressionsOf(node).flatMap(references)) {
       if (!candidates.has(id)) continue;
-      read.add(candidates.get(id)!);
+      read.push(candidates.get(id)!);
       const problem = `A subquery cannot use the outer column \`${label}\``;
       if (!allowed)
         throw unsupportedSubquery('ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED', `${problem} on this side of a join.`);
@@ -32,7 +32,11 @@ export function checkCorrelation(plan: Logical, candidates: ReadonlyMap<number, 
         throw unsupportedSubquery('CORRELATED_REFERENCE', `${problem} in its ${node.kind} step.`);
     }
     const open = correlatable(node);
-    pending.push(...inputsOf(node).map((input, i) => ({ node: input, allowed: allowed && open[i] })));
+    pending.push(
+      ...inputsOf(node)
+        .map((input, i) => ({ node: input, allowed: allowed && open[i] }))
+        .reverse(),
+    );
   }
-  return [...candidates.values()].filter((candidate) => read.has(candidate));
+  return read;
 }

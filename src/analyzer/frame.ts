@@ -49,8 +49,13 @@ export function named(of: Attribute, label: string): Attribute {
 }
 
 /** A new column like this one. */
-export function copyOf({ label, type, nullable, metadata }: Attribute): Attribute {
-  return attribute(label, type, nullable, metadata);
+export function copyOf({ label, type, nullable, metadata, repeated }: Attribute): Attribute {
+  return { ...attribute(label, type, nullable, metadata), repeated };
+}
+
+/** Whether the column at this position stands earlier in the list too. */
+export function isRepeat(output: readonly Attribute[], position: number): boolean {
+  return output.findIndex(({ id }) => id === output[position].id) < position;
 }
 
 export function attributesOf(fields: readonly StructField[]): Attribute[] {

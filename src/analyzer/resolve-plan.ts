@@ -21,6 +21,7 @@ import { resolvePivot } from './operators/pivot.ts';
 import {
   resolveDistinct,
   resolveFilter,
+  resolveHint,
   resolveRepartition,
   resolveSlice,
   resolveSort,
@@ -111,7 +112,7 @@ function resolveNode(node: Plan, input: Frame, context: Context): Frame {
     case 'watermark':
       return resolveWatermark(node, input, context);
     case 'hint':
-      return { ...input };
+      return resolveHint(node, input, context);
     case 'observe': {
       const metrics = resolveAggregate(
         { kind: 'aggregate', input: node.input, grouping: { kind: 'keys', keys: [] }, select: node.metrics },
@@ -142,7 +143,8 @@ function resolveStep(node: Plan, input: Frame, context: Context): Frame {
       node.origin?.kind === 'program' ? { ...context, origin: node.origin } : context,
     );
     const key = context.catalog.cacheKey(node);
-    const frame = key ? withCache(resolved, key) : resolved;
+    const shown = node.sealed ? { ...resolved, beneath: undefined, aggregation: undefined } : resolved;
+    const frame = key ? withCache(shown, key) : shown;
     const { frames } = context.findings;
     if (node.planId !== undefined) frames.set(node.planId, [...(frames.get(node.planId) ?? []), frame]);
     return frame;

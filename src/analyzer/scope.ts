@@ -27,6 +27,13 @@ export interface Scope {
   readonly depth?: number;
 }
 
+const MISFITS = new Set(['AMBIGUOUS_REFERENCE', 'FIELD_NOT_FOUND', 'INVALID_EXTRACT_BASE_FIELD_TYPE']);
+
+/** Whether a name was found but cannot be used. HAVING and ORDER BY then look for it elsewhere. */
+export function isMisfit(error: unknown): error is SparkError {
+  return error instanceof SparkError && MISFITS.has(error.condition);
+}
+
 export function quotePath(parts: readonly string[]): string {
   return parts.map(quoteName).join('.');
 }
@@ -62,7 +69,8 @@ function matchIn(
       (one) => one.key === key && isNamed(one, parts[skip], context) && hasQualifier(one, prefix, context),
     );
     if (found.length === 0) continue;
-    if (found.every((one) => one.attribute.id === found[0].attribute.id)) return { column: found[0], length: skip + 1 };
+    if (found.every(({ attribute }) => attribute.id === found[0].attribute.id || attribute.repeated))
+      return { column: found[0], length: skip + 1 };
     const candidates = found.map((one) => quotePath([...one.qualifier, one.attribute.label])).join(', ');
     throw new SparkError(
       'AMBIGUOUS_REFERENCE',
@@ -160,8 +168,8 @@ export function outerColumn({ attribute, qualifier }: Column, context: Context):
 function findOuter(context: Context, reference: ColumnReference): Typed | undefined {
   if (!context.outer) return undefined;
   const { frame, aggregation } = context.outer.scope;
-  const inFrame = (): Match | undefined => matchReference(frame, reference, context);
-  const match = (aggregation && matchReference(aggregation.input, reference, context)) ?? inFrame();
+  const match =
+    (aggregation && matchReference(aggregation.input, reference, context)) ?? matchReference(frame, reference, context);
   return match && withFields(outerColumn(match.column, context), reference.parts.slice(match.length), context);
 }
 

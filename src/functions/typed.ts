@@ -22,6 +22,8 @@ interface Node<Kind extends string> {
 export interface Attribute extends Node<'attribute'> {
   readonly id: number;
   readonly label: string;
+  /** A second listing of a column, which does not make its name ambiguous. */
+  readonly repeated?: boolean;
 }
 
 export interface Constant extends Node<'constant'> {
@@ -87,7 +89,7 @@ export interface UnboundLambda extends Node<'unboundLambda'> {
 
 /** The arguments are the left side of IN, then the columns that it takes from the queries around it. */
 export interface SubqueryCall extends Node<'subquery'> {
-  readonly form: 'scalar' | 'exists' | 'in';
+  readonly form: 'scalar' | 'exists' | 'in' | 'notIn';
   /** The analyzer's typed plan, which functions never look into. */
   readonly plan: object;
   readonly outer: readonly Attribute[];

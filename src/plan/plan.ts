@@ -8,6 +8,8 @@ interface Node<Kind extends string> {
   readonly kind: Kind;
   /** Set on the root of each DataFrame, so that `df.col(name)` finds its frame in a larger plan. */
   readonly planId?: number;
+  /** A filter or sort above it sees its result alone, and none of the columns that it dropped. */
+  readonly sealed?: boolean;
   readonly origin?: Origin;
 }
 

@@ -65,9 +65,19 @@ function resolveFilter(condition: Expression, scope: Scope): Typed {
   return filter;
 }
 
-function resolveArguments({ name, args }: Call, scope: Scope): { positional: Typed[]; named: [string, Typed][] } {
+function resolveArguments(
+  { name, args, distinct }: Call,
+  scope: Scope,
+): { positional: Typed[]; named: [string, Typed][] } {
   const [only] = args;
-  if (name === 'count' && args.length === 1 && only.kind === 'star' && !only.target && only.planId === undefined) {
+  if (
+    name === 'count' &&
+    !distinct &&
+    args.length === 1 &&
+    only.kind === 'star' &&
+    !only.target &&
+    only.planId === undefined
+  ) {
     return { positional: [constant(1, INT)], named: [] };
   }
   const firstNamed = args.findIndex((arg) => arg.kind === 'namedArgument');
@@ -112,6 +122,9 @@ export function resolveCall(node: Call, scope: Scope, windowed = false): Typed {
   if (name === 'pipe_ordinal') return inputColumn(Number(positional[0].text), scope);
   if (name === 'grouping' || name === 'grouping_id') return groupingCall(name, positional);
   if (name === 'window' || name === 'session_window') throw notImplemented(`\`${name}\` inside another expression`);
+  const [first] = positional;
+  if (name === 'not' && first?.kind === 'subquery' && first.form === 'in')
+    return { ...first, form: 'notIn', text: `(NOT ${first.text})` };
   const udf = catalog.udf(name);
   if (udf) return udfCall(udf, positional);
   const given = [...positional, ...named.map(([, value]) => value)];

@@ -17,16 +17,19 @@ export function sortText({ value, descending, nullsFirst }: SortKey): string {
 }
 
 function fitsRange(key: DataType, offset: DataType): boolean {
-  if (key.kind === 'date') return offset.kind === 'int' || offset.kind === 'yearMonth';
+  if (key.kind === 'date') return offset.kind === 'yearMonth' || offset.simpleString() === 'interval day';
   if (isTimestamp(key)) return isAnsiInterval(offset) || offset.kind === 'interval';
-  return isNumeric(key) ? isNumeric(offset) : isAnsiInterval(key) && key.kind === offset.kind;
+  return isNumeric(key)
+    ? isNumeric(offset) || offset.kind === 'string'
+    : isAnsiInterval(key) && key.kind === offset.kind;
 }
 
 function typedOffset(offset: Typed, frame: WindowFrame, order: readonly SortKey[], env: Environment): Typed {
   if (!isFoldable(offset))
     throw mismatch('SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE', `"${offset.text}" is not a constant`);
   if (frame.unit === 'rows') {
-    if (isIntegral(offset.type)) return implicitCast(offset, BIGINT, 'ansi');
+    if (isIntegral(offset.type) && Math.abs(Number(env.evaluate(offset))) < 2 ** 31)
+      return implicitCast(offset, BIGINT, 'ansi');
     throw mismatch('SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE', `"${offset.text}" is not a whole number of rows`);
   }
   if (order.length > 1) throw mismatch('RANGE_FRAME_MULTI_ORDER', 'a range with an offset needs exactly one sort key');
@@ -42,8 +45,7 @@ function typedOffset(offset: Typed, frame: WindowFrame, order: readonly SortKey[
 }
 
 function boundText(bound: FrameBound, offset: Typed | undefined): string {
-  if (offset) return bound.kind === 'preceding' ? `(- ${offset.text}) FOLLOWING` : `${offset.text} FOLLOWING`;
-  return bound.kind.replace(/[A-Z]/, ' $&').toUpperCase();
+  return `${offset ? `${offset.text} ` : ''}${bound.kind.replace(/[A-Z]/, ' $&').toUpperCase()}`;
 }
 
 function position(bound: FrameBound, offset: Typed | undefined, env: Environment): number {

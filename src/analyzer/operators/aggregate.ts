@@ -8,8 +8,8 @@ import { filter } from '../build.ts';
 import type { Context } from '../context.ts';
 import { checkCondition, checkScalar } from '../expressions/clauses.ts';
 import { resolveExpression, resolveList, unquote } from '../expressions/resolve.ts';
-import type { Frame } from '../frame.ts';
-import { findReference, type Scope } from '../scope.ts';
+import { columnOf, type Frame } from '../frame.ts';
+import { findReference, isMisfit, type Scope } from '../scope.ts';
 import { Aggregation } from './aggregation.ts';
 import { columnsOf, computeItems, hasKind, type Item, passesThrough, resolveItems } from './select-list.ts';
 import { expandTimeWindows } from './time-window.ts';
@@ -32,7 +32,11 @@ function keysOfAll(items: readonly Item[]): Typed[] {
   const keys = items.map(({ value }) => value).filter((value) => !contains(value, 'aggregate'));
   const outsideAggregates = (value: Typed): Typed =>
     substitute(value, (node) => (node.kind === 'aggregate' ? { ...node, args: [] } : undefined));
-  if (keys.length > 0 || items.every(({ value }) => !contains(outsideAggregates(value), 'attribute'))) return keys;
+  if (
+    keys.length > 0 ||
+    items.every(({ value }) => references(outsideAggregates(value)).every((column) => usesAlias(column, items)))
+  )
+    return keys;
   throw new SparkError(
     'UNRESOLVED_ALL_IN_GROUP_BY',
     'GROUP BY ALL cannot tell the keys from this SELECT list. Name them.',
@@ -82,7 +86,7 @@ function resolveGrouping(grouping: Grouping, items: readonly Item[], scope: Scop
 
 function liftItem(item: Item, aggregation: Aggregation): Item {
   const value = aggregation.lift(item.value, ({ label }) => {
-    if (aggregation.plan.keys.length === 0) {
+    if (aggregation.plan.keys.length === 0 && !aggregation.plan.grouping) {
       throw new SparkError(
         'MISSING_GROUP_BY',
         `The query has an aggregate but no GROUP BY, so it cannot also select \`${label}\`.`,
@@ -94,6 +98,15 @@ function liftItem(item: Item, aggregation: Aggregation): Item {
   const nullable =
     aggregation.plan.grouping && references(value).some((column) => column.nullable && aggregation.isKey(column.id));
   return { value, columns: nullable ? item.columns.map((column) => ({ ...column, nullable })) : item.columns };
+}
+
+function findInInput({ input }: Aggregation, reference: ColumnReference, context: Context): Typed | undefined {
+  try {
+    return findReference(input, reference, context);
+  } catch (error) {
+    if (!isMisfit(error)) throw error;
+    return undefined;
+  }
 }
 
 /**
@@ -110,7 +123,7 @@ export function resolveOverGroups(
   for (;;) {
     const sources = new Map<Typed | undefined, ColumnReference>();
     const fromInput = (reference: ColumnReference): Typed | undefined => {
-      const value = refused.has(reference) ? undefined : findReference(aggregation.input, reference, scope.context);
+      const value = refused.has(reference) ? undefined : findInInput(aggregation, reference, scope.context);
       if (value)
         sources.set(
           find(value, ({ kind }) => kind === 'attribute'),
@@ -135,7 +148,18 @@ export function resolveOverGroups(
 function keyLayer(aggregation: Aggregation): Frame {
   const { input, plan } = aggregation;
   const isKey = ({ attribute }: { attribute: Attribute }): boolean => aggregation.isKey(attribute.id);
-  return { plan, columns: input.columns.filter(isKey), hidden: input.hidden?.filter(isKey) };
+  const computed = plan.keys
+    .filter(({ value }) => plan.grouping && value.kind !== 'attribute')
+    .map(({ attribute }) => columnOf(attribute));
+  return { plan, columns: [...input.columns.filter(isKey), ...computed], hidden: input.hidden?.filter(isKey) };
+}
+
+/** Whether a condition needs nothing but what the items show. Otherwise Spark lets no sort above add aggregates. */
+function isCovered(value: Typed, items: readonly Item[], { fingerprints }: Aggregation): boolean {
+  const shown = new Set(items.flatMap((item) => [item.value, ...item.columns]).map((one) => fingerprints.of(one)));
+  const covered = (node: Typed): boolean =>
+    shown.has(fingerprints.of(node)) || (node.kind !== 'attribute' && node.args.every(covered));
+  return covered(value);
 }
 
 export function aggregateFrame(
@@ -152,10 +176,12 @@ export function aggregateFrame(
   );
   const beneath = keyLayer(aggregation);
   let plan = computeItems(aggregation.plan, early);
+  let open = firstLate < 0;
   if (having) {
     const frame = { plan, columns: columnsOf(early, aggregation.input) };
     const condition = resolveOverGroups(having, { context, frame }, aggregation, 'before');
     plan = filter(plan, checkCondition(checkScalar(condition, 'HAVING'), 'HAVING'));
+    open &&= isCovered(condition, items, aggregation);
   }
   plan = computeItems(
     plan,
@@ -165,7 +191,7 @@ export function aggregateFrame(
     plan,
     columns: columnsOf(items, aggregation.input),
     beneath,
-    aggregation: firstLate < 0 ? aggregation : undefined,
+    aggregation: open ? aggregation : undefined,
   };
 }
 

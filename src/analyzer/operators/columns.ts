@@ -27,7 +27,10 @@ function withNames(input: Frame, names: readonly (string | undefined)[]): Frame 
   const columns = input.columns.map((column, i) => {
     const name = names[i];
     if (name === undefined) return column;
-    bindings.push({ attribute: copyOf(named(column.attribute, name)), value: column.attribute });
+    bindings.push({
+      attribute: { ...copyOf(named(column.attribute, name)), repeated: false },
+      value: column.attribute,
+    });
     return columnOf(bindings.at(-1)!.attribute);
   });
   return showing(input, columns, compute(input.plan, bindings));

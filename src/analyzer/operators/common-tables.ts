@@ -7,7 +7,7 @@ import type { Attribute } from '../../functions/typed.ts';
 import type { CommonTable, Plan, SetOperation, With } from '../../plan/plan.ts';
 import { castColumns } from '../build.ts';
 import type { Context } from '../context.ts';
-import { copyOf, type Frame, frameOf, selectionOf } from '../frame.ts';
+import { copyOf, type Frame, frameOf, isRepeat, selectionOf } from '../frame.ts';
 import { inputsOf, type Logical, type CommonTable as TypedTable } from '../logical.ts';
 import { resolveNameColumns } from './columns.ts';
 import { commonColumnTypes } from './set-operation.ts';
@@ -23,7 +23,9 @@ function withTable(context: Context, name: string, reference: Reference): Contex
 }
 
 function referenceTo(table: TypedTable, nullable = false): Frame {
-  const output = table.anchor.output.map((column) => copyOf({ ...column, nullable: column.nullable || nullable }));
+  const output = table.anchor.output.map((column, i, all) =>
+    copyOf({ ...column, nullable: column.nullable || nullable, repeated: column.repeated || isRepeat(all, i) }),
+  );
   return frameOf({ kind: 'tableReference', table, output }, output);
 }
 

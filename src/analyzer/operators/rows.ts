@@ -6,14 +6,14 @@ import type { SortKey } from '../../functions/call.ts';
 import { type Attribute, find, isFoldable, type Typed } from '../../functions/typed.ts';
 import { column } from '../../plan/build.ts';
 import type { Expression, SortOrder } from '../../plan/expression.ts';
-import type { Distinct, Filter, Repartition, Slice, Sort, Watermark } from '../../plan/plan.ts';
-import { filter, hoistUdfs, hoistWindows } from '../build.ts';
+import type { Distinct, Filter, Hint, Repartition, Slice, Sort, Watermark } from '../../plan/plan.ts';
+import { filter, hoistUdfs } from '../build.ts';
 import type { Context } from '../context.ts';
 import { unsupportedSubquery } from '../correlation.ts';
 import { checkCondition, checkScalar } from '../expressions/clauses.ts';
 import { resolveExpression, resolveList, sortKeyOf, unquote } from '../expressions/resolve.ts';
 import { type Frame, outputOf, withRows } from '../frame.ts';
-import { findIn, isNamed } from '../scope.ts';
+import { findIn, isMisfit, isNamed } from '../scope.ts';
 import { ordinalOf, resolveOverGroups } from './aggregate.ts';
 
 function resolveAbove(written: Expression, frame: Frame, context: Context): Typed {
@@ -39,7 +39,12 @@ function sortValues({ child }: SortOrder, input: Frame, context: Context, alone:
   const all = alone && written.kind === 'column' && /^all$/i.test(written.parts.join('.'));
   const shadowed = (): boolean => [input, input.beneath].some((frame) => frame && findIn(frame, ['all'], context));
   if (written.kind === 'star' || (all && !shadowed())) return outputOf(input);
-  return [resolveAbove(written, input, context)];
+  try {
+    return [resolveAbove(written, input, context)];
+  } catch (error) {
+    if (!isMisfit(error) || !input.beneath) throw error;
+    return [resolveAbove(written, { ...input, columns: [] }, context)];
+  }
 }
 
 export function resolveSort(node: Sort, input: Frame, context: Context): Frame {
@@ -54,13 +59,9 @@ export function resolveSort(node: Sort, input: Frame, context: Context): Frame {
         `ORDER BY cannot have the subquery "${subquery.text}".`,
       );
   }
-  const windowed = hoistWindows(
-    input.plan,
-    keys.map(({ value }) => value),
-  );
   const { plan, values } = hoistUdfs(
-    windowed.plan,
-    windowed.values.map((value) => checkScalar(value, 'ORDER BY')),
+    input.plan,
+    keys.map(({ value }) => checkScalar(value, 'ORDER BY')),
   );
   return withRows(input, {
     kind: 'sort',
@@ -116,6 +117,14 @@ export function resolveRepartition({ partitions, by }: Repartition, input: Frame
     { context, frame: input, deep: true },
   );
   return withRows(input, { kind: 'repartition', input: input.plan, partitions, keys });
+}
+
+const PARTITIONING_HINTS = new Set(['repartition', 'repartition_by_range', 'rebalance']);
+
+/** DuckDB picks its own joins, so a hint changes nothing. Its columns are checked, as Spark checks them. */
+export function resolveHint({ name, parameters }: Hint, input: Frame, context: Context): Frame {
+  if (PARTITIONING_HINTS.has(name.toLowerCase())) resolveList(parameters, { context, frame: input });
+  return withRows(input, input.plan);
 }
 
 export function resolveWatermark(node: Watermark, input: Frame, context: Context): Frame {

@@ -74,7 +74,8 @@ export function resolveItems(select: readonly Expression[], scope: Scope): Item[
           'A lambda function is no column.',
         );
       }
-      if (written.kind === 'alias') aliases.push(...item.columns);
+      if (written.kind === 'alias' || (written.kind === 'column' && item.value.kind !== 'attribute'))
+        aliases.push(...item.columns);
     }
     return items;
   });

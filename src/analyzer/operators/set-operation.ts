@@ -9,7 +9,7 @@ import type { SetOperation } from '../../plan/plan.ts';
 import { asColumns, castColumns } from '../build.ts';
 import type { Context } from '../context.ts';
 import { type Field, fieldsOf, rebuildStruct } from '../expressions/fields.ts';
-import { columnOf, copyOf, type Frame, named, schemaOf, selectionOf } from '../frame.ts';
+import { columnOf, copyOf, type Frame, isRepeat, named, schemaOf, selectionOf } from '../frame.ts';
 import type { Selection } from '../logical.ts';
 import { checkComparable } from './rows.ts';
 
@@ -104,7 +104,10 @@ export function resolveSetOperation(node: SetOperation, left: Frame, context: Co
       type: types[i],
       nullable: isNullable(operator, column, second.output[i]),
     };
-    return first.output.findIndex(({ id }) => id === column.id) < i ? copyOf(own) : own;
+    return {
+      ...(isRepeat(first.output, i) ? copyOf(own) : own),
+      repeated: column.repeated || isRepeat(sides[0].output, i),
+    };
   });
   if (operator !== 'union' || !all) checkComparable(output);
   const previous = first.plan;

@@ -1,8 +1,8 @@
 /** GROUP BY and window functions. DuckDB's own aggregates go in one SELECT, and what Spark makes of them in the next. */
-import type { Aggregate, Binding, Window } from '../../analyzer/logical.ts';
-import { isFloating } from '../../core/type-traits.ts';
+import type { Aggregate, Binding, GroupingSets, Window } from '../../analyzer/logical.ts';
+import { isDatetime, isFloating } from '../../core/type-traits.ts';
 import type { SortKey } from '../../functions/call.ts';
-import { sqlField } from '../../functions/sql/dialect.ts';
+import { sqlField, sqlLiteral } from '../../functions/sql/dialect.ts';
 import { type AggregateEmitter, type Emitter, Operand } from '../../functions/sql/emitter.ts';
 import { orderKey } from '../../functions/sql/ordering.ts';
 import type { AggregateCall, Typed, WindowCall } from '../../functions/typed.ts';
@@ -55,6 +55,11 @@ function keySql({ value }: Binding, emit: Emitter): string {
   return isFloating(value.type) ? `(${key} + ${emit.literal(0, value.type)})` : key.sql;
 }
 
+/** GROUP BY may list a key that no set has. It is null in every row. */
+function isGrouped({ sets }: GroupingSets, key: number): boolean {
+  return sets.some((set) => set.includes(key));
+}
+
 function groupingClause({ keys, grouping }: Aggregate): string {
   if (!grouping) return keys.length > 0 ? `GROUP BY ${keys.map((_, i) => i + 1).join(', ')}` : '';
   const sets = grouping.sets.map((set) => `(${set.map((i) => `k${i}`).join(', ')})`);
@@ -65,8 +70,9 @@ function groupingClause({ keys, grouping }: Aggregate): string {
 export function lowerAggregate(node: Aggregate, input: Select, writer: Writer): Select {
   const { usage } = writer;
   const needed = node.calls.filter(({ attribute }) => usage.isNeededAbove(node, attribute.id));
+  // DuckDB would give an aggregate of an outer column to the outer query, so that column must become the subquery's own.
   let rows = writer.readyFor(
-    input.orderBy ? writer.nest(input, node) : input,
+    input.orderBy || writer.correlated ? writer.nest(input, node) : input,
     node,
     [...node.keys, ...needed].map(({ value }) => value),
   );
@@ -77,14 +83,17 @@ export function lowerAggregate(node: Aggregate, input: Select, writer: Writer): 
       (id) => usage.isNeededAt(node, id),
       keys.map((key, i) => `${key} AS k${i}`),
     );
-    keys = keys.map((_, i) => `k${i}`);
+    keys = node.keys.map(({ value }, i) => (isGrouped(grouping, i) ? `k${i}` : sqlLiteral(null, value.type)));
   }
   const calls = new Calls(writer);
   const results = needed.map(({ value }) => calls.add(value, value.args, writer.emitter(rows)));
   const items = [...keys.map((key, i) => `${key} AS ${columnName(node.keys[i].attribute)}`), ...calls.items];
   const columns = node.keys.map(({ attribute }) => attribute);
   if (grouping && usage.isNeededAbove(node, grouping.id.id)) {
-    items.push(`CAST(${keys.length > 0 ? `GROUPING(${keys.join(', ')})` : 0} AS BIGINT) AS ${columnName(grouping.id)}`);
+    const bits = keys.map(
+      (key, i) => `${isGrouped(grouping, i) ? `GROUPING(${key})` : 1} * ${2n ** BigInt(keys.length - 1 - i)}`,
+    );
+    items.push(`CAST(${bits.join(' + ') || 0} AS BIGINT) AS ${columnName(grouping.id)}`);
     columns.push(grouping.id);
   }
   const groups = new Select(`(${rows.text(items.length > 0 ? items : ['count(*)'], groupingClause(node))})`, columns);
@@ -105,9 +114,9 @@ function offsetSql(offset: Operand, key: Operand): string {
     const [months, days, micros] = [0, 1, 2].map((i) => sqlField(offset.sql, i));
     return `(to_months(${months}) + to_days(${days}) + to_microseconds(${micros}))`;
   }
-  if (key.type.kind === 'date')
+  if (key.type.kind === 'date' && offset.type.kind !== 'dayTime')
     return `${offset.type.kind === 'yearMonth' ? 'to_months' : 'to_days'}(CAST(${offset} AS INTEGER))`;
-  if (!key.type.kind.startsWith('timestamp')) return offset.sql;
+  if (!isDatetime(key.type)) return offset.sql;
   return `${offset.type.kind === 'yearMonth' ? 'to_months' : 'to_microseconds'}(${offset})`;
 }
 

@@ -31,7 +31,7 @@ export function lowerJoin(node: Join, leftInput: Select, writer: Writer): Select
     ? writer.within(left.columns, () => writer.nest(writer.lowerPlan(node.right), node))
     : asSide(writer.lowerPlan(node.right), false);
   const table = right.joined ? `(${right.from})` : right.from;
-  const condition = node.condition && writer.emitter(left, right).lower(node.condition);
+  const condition = node.condition && writer.condition(node.condition, left, right);
   const cross = !condition && KEYWORDS[node.type] === 'JOIN';
   left.from += ` ${cross ? 'CROSS ' : ''}${KEYWORDS[node.type]} ${node.lateral ? 'LATERAL ' : ''}${table}${cross ? '' : ` ON ${condition ?? 'true'}`}`;
   left.joined = true;

@@ -24,7 +24,7 @@ function settled(select: Select, node: Filter | Sort | Slice, writer: Writer): S
 
 export function lowerFilter(node: Filter, input: Select, writer: Writer): Select {
   const select = writer.readyFor(settled(input, node, writer), node, [node.condition]);
-  select.where.push(writer.emitter(select).lower(node.condition).sql);
+  select.where.push(writer.condition(node.condition, select));
   return select;
 }
 

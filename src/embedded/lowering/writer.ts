@@ -2,9 +2,9 @@ import { type Logical, type Selection, subqueryOf } from '../../analyzer/logical
 import { internalError } from '../../core/errors.ts';
 import type { Environment } from '../../functions/environment.ts';
 import type { SqlHost } from '../../functions/sql/context.ts';
-import { fieldName } from '../../functions/sql/dialect.ts';
+import { fieldName, sqlType } from '../../functions/sql/dialect.ts';
 import { Emitter, Operand } from '../../functions/sql/emitter.ts';
-import { type Attribute, references, type SubqueryCall, type Typed } from '../../functions/typed.ts';
+import { type Attribute, conjunctsOf, references, type SubqueryCall, type Typed } from '../../functions/typed.ts';
 import type { Select } from './select.ts';
 import type { Input, Usage } from './usage.ts';
 
@@ -22,6 +22,7 @@ export class Writer {
   /** The columns of the queries around the subquery being written. */
   readonly #outer = new Map<number, Operand>();
   #names = 0;
+  #correlations = 0;
 
   constructor(
     usage: Usage,
@@ -70,31 +71,61 @@ export class Writer {
     return !select.sliced && values.flatMap(references).every(inlines) ? select : this.nest(select, node);
   }
 
+  /** Whether the plan being written reads columns of a query around it. */
+  get correlated(): boolean {
+    return this.#correlations > 0;
+  }
+
   /** The whole SELECT for a selection. Its columns are `f0`, `f1`, … */
   statement({ plan, output }: Selection): string {
     let select = this.lowerPlan(plan);
     const ids = new Set(output.map(({ id }) => id));
     if (ids.size < output.length) select = select.nest((id) => ids.has(id));
     const emit = this.emitter(select);
-    return select.text(output.map((column, i) => `${emit.lower(column)} AS ${fieldName(i)}`));
+    // DuckDB gives an expression that it has folded to NULL a type of its own.
+    const typed = (column: Attribute): string =>
+      select.isComputed(column.id) ? `CAST(${emit.lower(column)} AS ${sqlType(column.type)})` : emit.lower(column).sql;
+    return select.text(output.map((column, i) => `${typed(column)} AS ${fieldName(i)}`));
   }
 
   /** Writes a plan that reads these columns of the query around it. */
-  within<T>(columns: Iterable<readonly [number, Operand]>, write: () => T): T {
+  within<T>(columns: ReadonlyMap<number, Operand>, write: () => T): T {
     for (const [id, operand] of columns) this.#outer.set(id, operand);
-    return write();
+    this.#correlations += columns.size;
+    const written = write();
+    this.#correlations -= columns.size;
+    return written;
   }
 
-  #subquery(node: SubqueryCall, emit: Emitter): Operand {
-    const operands = node.args.map((arg) => emit.lower(arg));
-    const outer = operands.splice(operands.length - node.outer.length);
-    const inner = this.within(
-      node.outer.map(({ id }, i) => [id, outer[i]]),
-      () => this.statement(subqueryOf(node)),
+  /** A condition of WHERE or ON. Null and false are alike there, so DuckDB may turn a bare IN into a join. */
+  condition(value: Typed, ...selects: Select[]): string {
+    const emit = this.emitter(...selects);
+    const parts = conjunctsOf(value).map((part) =>
+      part.kind === 'subquery' ? this.#subquerySql(part, emit) : emit.lower(part),
     );
-    const sql = { scalar: `(${inner})`, exists: `(EXISTS (${inner}))`, in: `((${operands.join(', ')}) IN (${inner}))` }[
-      node.form
-    ];
-    return new Operand(sql, node.type, { nullable: node.nullable, hasSubquery: true });
+    return parts.join(' AND ');
+  }
+
+  /** As a value, IN and NOT IN are false in Spark where the standard says null. */
+  #subquery(node: SubqueryCall, emit: Emitter): Operand {
+    const sql = this.#subquerySql(node, emit);
+    const known = node.form === 'in' || node.form === 'notIn' ? `coalesce(${sql}, false)` : sql;
+    return new Operand(known, node.type, { nullable: node.nullable, hasSubquery: true });
+  }
+
+  #subquerySql(node: SubqueryCall, emit: Emitter): string {
+    const values = node.args.map((arg) => emit.lower(arg));
+    const outer = values.splice(values.length - node.outer.length);
+    const inner = this.within(new Map(node.outer.map(({ id }, i) => [id, outer[i]])), () =>
+      this.statement(subqueryOf(node)),
+    );
+    if (node.form === 'scalar') return `(${inner})`;
+    if (node.form === 'exists') return `(EXISTS (${inner}))`;
+    if (values.length === 1 || outer.length === 0)
+      return `((${values.join(', ')}) ${node.form === 'in' ? 'IN' : 'NOT IN'} (${inner}))`;
+    // DuckDB has no correlated IN of several columns.
+    const equal = values.map((value, i) => `${value} = ${fieldName(i)}`).join(' AND ');
+    const rows = `SELECT true FROM (${inner}) WHERE`;
+    return node.form === 'in' ? `(EXISTS (${rows} ${equal}))` : `(NOT EXISTS (${rows} (${equal}) IS NOT FALSE))`;
   }
 }
