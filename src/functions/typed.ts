@@ -95,6 +95,8 @@ export interface SubqueryCall extends Node<'subquery'> {
   readonly outer: readonly Attribute[];
   /** The plan as written, by which GROUP BY matches it. */
   readonly written: object;
+  /** IN gives null for an unknown answer, as Spark's does only where it is uncorrelated in a join's condition. */
+  readonly threeValued?: boolean;
 }
 
 export interface UdfCall extends Node<'udf'> {

@@ -11,6 +11,7 @@ import { unsupportedSubquery } from '../correlation.ts';
 import type { Scope } from '../scope.ts';
 import { checkCondition } from './clauses.ts';
 import { resolveExpression, resolveList, resolveSortKey } from './resolve.ts';
+import { negate } from './subquery.ts';
 
 export function udfCall(udf: Udf, args: readonly Typed[]): Typed {
   const text = `${udf.name}(${args.map((arg) => arg.text).join(', ')})`;
@@ -122,9 +123,8 @@ export function resolveCall(node: Call, scope: Scope, windowed = false): Typed {
   if (name === 'pipe_ordinal') return inputColumn(Number(positional[0].text), scope);
   if (name === 'grouping' || name === 'grouping_id') return groupingCall(name, positional);
   if (name === 'window' || name === 'session_window') throw notImplemented(`\`${name}\` inside another expression`);
-  const [first] = positional;
-  if (name === 'not' && first?.kind === 'subquery' && first.form === 'in')
-    return { ...first, form: 'notIn', text: `(NOT ${first.text})` };
+  if (name === 'not' && positional.length === 1 && contains(positional[0], 'subquery'))
+    return negate(positional[0], env);
   const udf = catalog.udf(name);
   if (udf) return udfCall(udf, positional);
   const given = [...positional, ...named.map(([, value]) => value)];

@@ -44,7 +44,10 @@ function typedOffset(offset: Typed, frame: WindowFrame, order: readonly SortKey[
   return isDatetime(key) ? offset : implicitCast(offset, key, defaultCastMode(env));
 }
 
-function boundText(bound: FrameBound, offset: Typed | undefined): string {
+function boundText(unit: WindowFrame['unit'], bound: FrameBound, offset: Typed | undefined): string {
+  // Spark holds `n PRECEDING` as a negation, which shows once it has been cast to the key's type.
+  if (offset && bound.kind === 'preceding' && offset.kind === 'apply' && offset.name === 'cast' && unit === 'range')
+    return `(- ${offset.text}) FOLLOWING`;
   return `${offset ? `${offset.text} ` : ''}${bound.kind.replace(/[A-Z]/, ' $&').toUpperCase()}`;
 }
 
@@ -129,7 +132,7 @@ export function windowCall(
     partitionBy.length > 0 && `PARTITION BY ${partitionBy.map(({ text }) => text).join(', ')}`,
     order.length > 0 && `ORDER BY ${order.map(sortText).join(', ')}`,
     frame
-      ? `${frame.unit.toUpperCase()} BETWEEN ${bounds.map((bound, i) => boundText(bound, offsets[i])).join(' AND ')}`
+      ? `${frame.unit.toUpperCase()} BETWEEN ${bounds.map((bound, i) => boundText(frame.unit, bound, offsets[i])).join(' AND ')}`
       : defaultFrameText(call, order.length > 0),
   ];
   const text = `${call.text} OVER (${clauses.filter(Boolean).join(' ')})`;

@@ -4,6 +4,8 @@ import { isOrderable } from '../../core/type-traits.ts';
 import { BOOLEAN } from '../../core/types.ts';
 import { widerType } from '../../functions/coercion/widen.ts';
 import { defaultCastMode, implicitCast } from '../../functions/convert.ts';
+import type { Environment } from '../../functions/environment.ts';
+import { resolveFunction } from '../../functions/resolve.ts';
 import type { Attribute, SubqueryCall, Typed } from '../../functions/typed.ts';
 import type { Subquery } from '../../plan/expression.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -81,4 +83,19 @@ export function resolveSubquery(node: Subquery, given: readonly Typed[], scope: 
     nullable: true,
     text: `scalarsubquery(${names})`,
   };
+}
+
+/**
+ * NOT, moved down to the IN subqueries beneath it. Spark does the same before it plans them, which matters because
+ * both IN and NOT IN come out false where the standard says null.
+ */
+export function negate(condition: Typed, env: Environment): Typed {
+  const plain = resolveFunction('not', [condition], env);
+  const { text } = plain;
+  if (condition.kind === 'subquery' && (condition.form === 'in' || condition.form === 'notIn')) {
+    return { ...condition, form: condition.form === 'in' ? 'notIn' : 'in', text };
+  }
+  if (condition.kind !== 'apply' || (condition.name !== 'and' && condition.name !== 'or')) return plain;
+  const parts = condition.args.map((part) => negate(part, env));
+  return { ...resolveFunction(condition.name === 'and' ? 'or' : 'and', parts, env), text };
 }

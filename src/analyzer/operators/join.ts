@@ -1,7 +1,7 @@
 import { SparkError } from '../../core/errors.ts';
 import { quoteName } from '../../core/types.ts';
 import { resolveFunction } from '../../functions/resolve.ts';
-import { contains, find, references, type Typed } from '../../functions/typed.ts';
+import { contains, find, references, substitute, type Typed } from '../../functions/typed.ts';
 import type { Join, JoinType } from '../../plan/plan.ts';
 import { bind, compute, filter } from '../build.ts';
 import type { Context } from '../context.ts';
@@ -109,6 +109,10 @@ function refuseSubqueryOfBoth(condition: Typed, left: Frame, right: Frame): void
   );
 }
 
+function standardIn(node: Typed): Typed | undefined {
+  return node.kind === 'subquery' && node.outer.length === 0 ? { ...node, threeValued: true } : undefined;
+}
+
 export function resolveJoin(node: Join, left: Frame, context: Context): Frame {
   const right = node.lateral
     ? resolveInner(node.right, { context, frame: left }).frame
@@ -125,7 +129,7 @@ export function resolveJoin(node: Join, left: Frame, context: Context): Frame {
     node.condition && resolveExpression(node.condition, { context, frame: sideBySide(left.plan, left, right) });
   const condition = written && checkCondition(checkScalar(written, 'a join condition'), 'a join condition');
   if (condition) refuseSubqueryOfBoth(condition, left, right);
-  const plan = joinPlan(node, left, right, condition);
+  const plan = joinPlan(node, left, right, condition && substitute(condition, standardIn));
   if (node.type === 'semi' || node.type === 'anti') return { plan, columns: left.columns, hidden: left.hidden };
   return sideBySide(plan, ...extendedSides(node.type, left, right));
 }

@@ -17,7 +17,7 @@ import { findIn, isMisfit, isNamed } from '../scope.ts';
 import { ordinalOf, resolveOverGroups } from './aggregate.ts';
 
 function resolveAbove(written: Expression, frame: Frame, context: Context): Typed {
-  if (frame.aggregation) return resolveOverGroups(written, { context, frame }, frame.aggregation, 'after');
+  if (frame.aggregation) return resolveOverGroups(written, { context, frame, deep: true }, frame.aggregation, 'after');
   return resolveExpression(written, { context, frame, deep: true });
 }
 

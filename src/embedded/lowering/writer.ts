@@ -109,7 +109,7 @@ export class Writer {
   /** As a value, IN and NOT IN are false in Spark where the standard says null. */
   #subquery(node: SubqueryCall, emit: Emitter): Operand {
     const sql = this.#subquerySql(node, emit);
-    const known = node.form === 'in' || node.form === 'notIn' ? `coalesce(${sql}, false)` : sql;
+    const known = (node.form === 'in' || node.form === 'notIn') && !node.threeValued ? `coalesce(${sql}, false)` : sql;
     return new Operand(known, node.type, { nullable: node.nullable, hasSubquery: true });
   }
 
