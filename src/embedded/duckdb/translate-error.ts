@@ -29,6 +29,11 @@ const RULES: readonly Rule[] = [
   [/Overflow in (\w+) of (INT8|INT16) \((.*?)\)/, 'BINARY_ARITHMETIC_OVERFLOW', overflow],
   [/Overflow in (\w+) of (INT32|INT64) \((.*?)\)/, 'ARITHMETIC_OVERFLOW', overflow],
   [
+    /Overflow in (?:SUM|HUGEINT addition)/,
+    'ARITHMETIC_OVERFLOW',
+    () => 'The sum has too many digits. Use try_sum to get null instead.',
+  ],
+  [
     /Overflow in (?:\w+ of (?:DECIMAL|INT128)|HUGEINT)/,
     'NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION',
     () => 'The result of decimal arithmetic has more digits than its type holds.',

@@ -1,6 +1,7 @@
 import { type Logical, type Selection, subqueryOf } from '../../analyzer/logical.ts';
 import { internalError } from '../../core/errors.ts';
 import type { Environment } from '../../functions/environment.ts';
+import { conditionSql } from '../../functions/predicates/short-circuit.ts';
 import type { SqlHost } from '../../functions/sql/context.ts';
 import { fieldName, sqlType } from '../../functions/sql/dialect.ts';
 import { Emitter, Operand } from '../../functions/sql/emitter.ts';
@@ -101,7 +102,7 @@ export class Writer {
   condition(value: Typed, ...selects: Select[]): string {
     const emit = this.emitter(...selects);
     const parts = conjunctsOf(value).map((part) =>
-      part.kind === 'subquery' ? this.#subquerySql(part, emit) : emit.lower(part),
+      part.kind === 'subquery' ? this.#subquerySql(part, emit) : conditionSql(part, (test) => emit.lower(test).sql),
     );
     return parts.join(' AND ');
   }

@@ -39,7 +39,7 @@ function joined([value, delimiter]: readonly Typed[], call: Call): Aggregate {
     returns: value.type,
     operands: [value, delimiter, ...keys.map((key) => key.value)],
     variant: keys.map(direction).join(),
-    text: `${call.text([value, delimiter])}${order && ` WITHIN GROUP (ORDER BY ${order})`}`,
+    text: `${call.text([value, delimiter], order ? 'listagg' : call.name)}${order && ` WITHIN GROUP (ORDER BY ${order})`}`,
     sql: ([part, , ...sortKeys], emit) => {
       const clauses = { orderBy: orderBySql(sortKeys, keys, emit) };
       if (part.type.kind === 'string')

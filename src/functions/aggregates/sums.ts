@@ -33,7 +33,7 @@ function sum(value: Typed, call: Call, mode: CastMode): Aggregate {
   const { type } = value;
   if (type.kind === 'decimal') {
     const returns = boundedDecimal(type.precision + 10, type.scale);
-    const { operands, total } = decimalTotal(value, call);
+    const { operands, total } = decimalTotal(value, call, mode);
     return { returns, operands, sql: (values, emit) => narrowed(total(values, emit), returns, mode, emit) };
   }
   if (!isIntegral(type) && !isAnsiInterval(type)) {
@@ -57,7 +57,7 @@ function decimalAverage(total: string, count: string, type: DecimalType, mode: C
 export function average(value: Typed, call: Call, mode = defaultCastMode(call.env)): Aggregate {
   const { type } = value;
   if (type.kind === 'decimal') {
-    const { operands, total } = decimalTotal(value, call);
+    const { operands, total } = decimalTotal(value, call, mode);
     return {
       returns: boundedDecimal(type.precision + 4, type.scale + 4),
       operands: [value, ...operands],

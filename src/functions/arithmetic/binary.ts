@@ -6,12 +6,12 @@ import type { CastMode } from '../cast/index.ts';
 import type { Scalar } from '../definition.ts';
 import { sqlLiteral, sqlType } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
-import { widenedSql, wrappedSql } from '../sql/integers.ts';
+import { bitsOf, widenedSql, wrappedSql } from '../sql/integers.ts';
 import { unlessNull } from '../sql/nulls.ts';
 import type { ScalarSql, Typed } from '../typed.ts';
 import { decimalSql } from './decimal.ts';
 import { decimalResult } from './decimal-type.ts';
-import { numericOperands, type Operator } from './operands.ts';
+import { isTotal, numericOperands, type Operator } from './operands.ts';
 
 /** `+`, `-` or `*` on integers. DuckDB checks for overflow by itself, as ANSI mode wants. */
 export function integralSql(operator: string, a: string, b: string, type: DataType, mode: CastMode): string {
@@ -20,24 +20,28 @@ export function integralSql(operator: string, a: string, b: string, type: DataTy
   return mode === 'try' ? `TRY_CAST(${wide} AS ${sqlType(type)})` : wrappedSql(wide, type);
 }
 
+function positiveRemainderSql(rest: string, divisor: Operand): string {
+  const { type } = divisor;
+  if (isFloating(type)) return `(CASE WHEN ${rest} < 0 THEN (${rest} + ${divisor}) % ${divisor} ELSE ${rest} END)`;
+  // Java adds in at least 32 bits, and wraps around where a negative divisor makes that overflow.
+  const sum =
+    bitsOf(type) < 32
+      ? `(${rest} + ${widenedSql(divisor, type)})`
+      : integralSql('+', rest, divisor.sql, type, 'legacy');
+  const lifted = `CASE WHEN ${divisor} > 0 THEN ${rest} + ${divisor} ELSE CAST(${sum} % ${divisor} AS ${sqlType(type)}) END`;
+  return `(CASE WHEN ${rest} < 0 THEN ${lifted} ELSE ${rest} END)`;
+}
+
 function primitiveSql(operator: Operator, [a, b]: readonly Operand[], mode: CastMode, harmless: boolean): string {
   const { type } = a;
-  // DuckDB fails on the least integer modulo -1, which Java gives as 0.
-  const modulus = isFloating(type) || harmless ? b.sql : `(CASE WHEN ${b} = -1 THEN -${b} ELSE ${b} END)`;
+  // DuckDB fails on the least integer modulo -1, where Java gives 0, and on a constant zero even in a dead branch.
+  const modulus =
+    isFloating(type) || harmless ? b : `CASE WHEN ${b} BETWEEN -1 AND 0 THEN ${sqlLiteral(1, type)} ELSE ${b} END`;
   switch (operator) {
     case '%':
       return `(${a} % ${modulus})`;
-    case 'pmod': {
-      const rest = `(${a} % ${modulus})`;
-      const narrow = isFloating(type) || type.kind === 'tinyint' || type.kind === 'smallint';
-      const sum = narrow ? `(${rest} + ${isFloating(type) ? b : widenedSql(b, type)})` : undefined;
-      const wrapped = sum ?? integralSql('+', rest, b.sql, type, 'legacy');
-      const negativeDivisor = `CAST(${wrapped} % ${b} AS ${sqlType(type)})`;
-      const lifted = isFloating(type)
-        ? negativeDivisor
-        : `CASE WHEN ${b} > 0 THEN ${rest} + ${b} ELSE ${negativeDivisor} END`;
-      return `(CASE WHEN ${rest} < 0 THEN ${lifted} ELSE ${rest} END)`;
-    }
+    case 'pmod':
+      return positiveRemainderSql(`(${a} % ${modulus})`, b);
     case 'div':
       if (type.kind === 'yearMonth') return `(${widenedSql(a, type)} // ${b})`;
       if (mode === 'ansi' || harmless) return `(${a} // ${b})`;
@@ -66,7 +70,7 @@ export function numericArithmetic(operator: Operator, left: Typed, right: Typed,
   const [a, b] = operands.map(({ type }) => type);
   const decimal = a.kind === 'decimal' && b.kind === 'decimal' && decimalResult(operator, a, b, call.env);
   const returns = operator === 'div' ? BIGINT : decimal || a;
-  const divides = !['+', '-', '*'].includes(operator);
+  const divides = !isTotal(operator);
   const harmless = isHarmless(right);
   const sql: ScalarSql = (sides, emit) => {
     const result = decimal

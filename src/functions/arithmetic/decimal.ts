@@ -12,7 +12,7 @@ import type { Emitter, Operand } from '../sql/emitter.ts';
 import { nativeOrJs } from '../sql/fallback.ts';
 import { integralDatum } from '../sql/integers.ts';
 import { idealDigits } from './decimal-type.ts';
-import type { Operator } from './operands.ts';
+import { isTotal, type Operator } from './operands.ts';
 
 /** The most digits that DuckDB holds in 64 bits. */
 export const NARROW_PRECISION = 18;
@@ -83,7 +83,9 @@ function quotient(a: Side, b: Side, scale: number): string | undefined {
 
 function remainder(operator: Operator, left: string, right: string): string {
   if (operator === '%') return `(${left} % ${right})`;
-  return `(CASE WHEN ${left} % ${right} < 0 THEN (${left} % ${right} + ${right}) % ${right} ELSE ${left} % ${right} END)`;
+  // DuckDB evaluates a constant WHEN even in a dead branch, so this one must not divide by zero.
+  const rest = `${left} % nullif(${right}, 0)`;
+  return `(CASE WHEN ${rest} < 0 THEN (${rest} + ${right}) % ${right} ELSE ${rest} END)`;
 }
 
 /** SQL whose value is exact or null, and that never fails. */
@@ -101,7 +103,7 @@ function boundedSql(operator: Operator, a: Side, b: Side, result: DecimalType): 
 
 /** DuckDB's operator, where it rounds nothing and fails only where Spark does. */
 function checkedSql(operator: Operator, a: Side, b: Side, result: DecimalType, mode: CastMode): string | undefined {
-  if (operator !== '+' && operator !== '-' && operator !== '*') return undefined;
+  if (!isTotal(operator)) return undefined;
   const [whole, scale] = idealDigits(operator, a.type, b.type);
   const cannotOverflow = whole + scale <= MAX_PRECISION;
   if (scale !== result.scale || !(cannotOverflow || mode === 'ansi')) return undefined;
@@ -122,6 +124,7 @@ export function decimalSql(
   if (checked) return `CAST(${checked} AS ${result.sql()})`;
   const returns = operator === 'div' ? BIGINT : result;
   const exact = (x: bigint, y: bigint): bigint | number | null => {
+    if (y === 0n && !isTotal(operator)) return null;
     const value = exactResult(operator, new Decimal(x, a.type.scale), new Decimal(y, b.type.scale), result.scale);
     const datum = decimalDatum(value, result);
     if (datum !== undefined) return operator === 'div' ? integralDatum(datum, BIGINT) : datum;

@@ -9,6 +9,11 @@ import type { Typed } from '../typed.ts';
 
 export type Operator = '+' | '-' | '*' | '/' | '%' | 'div' | 'pmod';
 
+/** Whether it has a result for every right operand, zero included. */
+export function isTotal(operator: Operator): boolean {
+  return operator === '+' || operator === '-' || operator === '*';
+}
+
 type Pair = readonly [Typed, Typed];
 
 /** Both sides as numbers of one type, or as two decimals. `mode` is that of the casts. */

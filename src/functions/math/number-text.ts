@@ -64,7 +64,8 @@ function bytesAsText(bytes: Typed, format: Typed, call: Call): Typed {
 function toChar([value, format]: readonly Typed[], call: Call): Scalar {
   if (isDatetime(value.type) || value.type.kind === 'binary') {
     const result = isDatetime(value.type) ? call.fn('date_format', value, format) : bytesAsText(value, format, call);
-    return { ...via(result), text: result.text };
+    const keepsName = value.type.kind === 'binary' && call.name === 'to_varchar';
+    return { ...via(result), text: keepsName ? result.text.replace(/^\w+/, call.name) : result.text };
   }
   const operands = [call.coerce(value, ANY_DECIMAL), call.coerce(format, STRING)];
   const template = templateOf(operands[1], call);

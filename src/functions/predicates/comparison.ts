@@ -1,12 +1,14 @@
 /** Comparisons. DuckDB, like Spark, takes NaN for the greatest number and equal to itself, and -0.0 for 0.0. */
 import { asNullable, isIntegral, isNested, isNumeric, isOrderable } from '../../core/type-traits.ts';
 import { BOOLEAN, type DataType } from '../../core/types.ts';
+import { Decimal } from '../../core/values/decimal.ts';
 import type { Call } from '../call.ts';
 import { sameShape } from '../cast/index.ts';
 import { comparisonType, decimalBeside } from '../coercion/operands.ts';
 import { ANY } from '../coercion/type-class.ts';
 import { commonType } from '../coercion/widen.ts';
 import { type Definition, rest, type Scalar, scalar } from '../definition.ts';
+import { roundDecimal } from '../math/rounding.ts';
 import { orderKey } from '../sql/ordering.ts';
 import type { Typed } from '../typed.ts';
 
@@ -45,6 +47,17 @@ function infixText(symbol: string, [left, right]: readonly Typed[]): string {
   return `(${left.text} ${symbol} ${right.text})`;
 }
 
+/** Spark rounds a decimal literal that bounds an integer, which shows in the name: `x > 1.5` is `(x > 1)`. */
+function withWholeBound(symbol: string, sides: readonly Typed[]): Typed[] {
+  return sides.map((side, i) => {
+    if (side.kind !== 'constant' || side.type.kind !== 'decimal' || side.value === null) return side;
+    if (!isIntegral(sides[1 - i].type)) return side;
+    const floors = (symbol === '>' || symbol === '<=') === (i === 1);
+    const bound = roundDecimal(new Decimal(side.value as bigint, side.type.scale), 0, floors ? 'floor' : 'ceil');
+    return { ...side, text: String(bound) };
+  });
+}
+
 function ordering(symbol: string): Definition {
   return scalar({
     name: symbol,
@@ -52,7 +65,7 @@ function ordering(symbol: string): Definition {
     resolve: (sides, call) => ({
       returns: BOOLEAN,
       operands: compared(sides, call, false),
-      text: infixText(symbol, sides),
+      text: infixText(symbol, withWholeBound(symbol, sides)),
       sql: ([a, b], emit) => {
         const type = asNullable(a.type);
         return `(${orderKey(a.sql, type, emit)} ${symbol} ${orderKey(b.sql, type, emit)})`;

@@ -2,9 +2,10 @@
 import { BOOLEAN, DOUBLE, FLOAT } from '../../core/types.ts';
 import { ANY, exactly } from '../coercion/type-class.ts';
 import { type Definition, scalar } from '../definition.ts';
+import { connectiveSql, mayFail } from './short-circuit.ts';
 
 function connective(name: 'and' | 'or'): Definition {
-  const keyword = name.toUpperCase();
+  const keyword = name === 'and' ? 'AND' : 'OR';
   return scalar({
     name,
     args: { left: ANY, right: ANY },
@@ -15,11 +16,12 @@ function connective(name: 'and' | 'or'): Definition {
         const subClass = a.kind === b.kind ? 'BINARY_OP_WRONG_TYPE' : 'BINARY_OP_DIFF_TYPES';
         throw call.mismatch(subClass, `${keyword} needs two truth values, not "${a.sql()}" and "${b.sql()}"`);
       }
+      const operands = sides.map((side) => call.cast(side, BOOLEAN));
       return {
         returns: BOOLEAN,
-        operands: sides.map((side) => call.cast(side, BOOLEAN)),
+        operands,
         text: `(${sides[0].text} ${keyword} ${sides[1].text})`,
-        sql: ([left, right]) => `(${left} ${keyword} ${right})`,
+        sql: ([left, right]) => connectiveSql(keyword, left.sql, right.sql, mayFail(operands[1])),
       };
     },
   });

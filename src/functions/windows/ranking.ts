@@ -2,7 +2,7 @@
 import { type DataType, DOUBLE, INT } from '../../core/types.ts';
 import { ANY } from '../coercion/type-class.ts';
 import { constant } from '../constant.ts';
-import { type Aggregate, aggregate, type Definition, optional } from '../definition.ts';
+import { type Aggregate, aggregate, type Definition, optional, rest } from '../definition.ts';
 import type { WindowUse } from '../typed.ts';
 
 function place(name: string, returns: DataType, doc: string, window: WindowUse = 'ranking'): Definition {
@@ -10,7 +10,9 @@ function place(name: string, returns: DataType, doc: string, window: WindowUse =
     name,
     doc,
     window,
-    args: {},
+    // Spark takes arguments for the ranks, and ignores them.
+    args: name.endsWith('rank') ? { ignored: rest(ANY) } : {},
+    operands: [],
     returns,
     nullable: false,
     text: `${name.endsWith('rank') ? name.toUpperCase() : name}()`,
