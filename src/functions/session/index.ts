@@ -88,6 +88,7 @@ export const definitions: readonly Definition[] = [
   }),
   scalar({
     name: 'spark_partition_id',
+    text: 'SPARK_PARTITION_ID()',
     doc: 'The partition of the row. The embedded engine holds a frame as one partition.',
     args: {},
     returns: INT,

@@ -47,7 +47,7 @@ export const concatenation: readonly Definition[] = [
       nullable: separator.nullable,
       operands: [
         separator,
-        ...parts.map((part) => call.coerce(part, part.type.kind === 'array' ? exactly(TEXTS) : STRING)),
+        ...parts.map((part) => call.coerce(part, part.type.kind === 'array' ? TEXTS : STRING)),
       ],
       sql: (operands) => `concat_ws(${operands.join(', ')}${parts.length === 0 ? ', NULL' : ''})`,
     }),
