@@ -1,7 +1,8 @@
 import type { Datum } from '../../core/datum.ts';
-import { ANY, ANY_ARRAY, exactly } from '../coercion/type-class.ts';
+import { ANY_ARRAY, exactly } from '../coercion/type-class.ts';
 import { optional, type Scalar, scalar } from '../definition.ts';
-import { literalSeed, MersenneTwister } from '../session/mersenne-twister.ts';
+import { SEED, seedOf } from '../math/random.ts';
+import { MersenneTwister } from '../session/mersenne-twister.ts';
 import { mapList, once } from '../sql/lambda.ts';
 
 function shuffled(elements: readonly Datum[], random: MersenneTwister): Datum[] {
@@ -17,9 +18,9 @@ function shuffled(elements: readonly Datum[], random: MersenneTwister): Datum[] 
 export const shuffle = scalar({
   name: 'shuffle',
   doc: 'The elements in a random order.',
-  args: { col: exactly(ANY_ARRAY), seed: optional(ANY) },
+  args: { col: exactly(ANY_ARRAY), seed: optional(SEED) },
   resolve([array, seed], call): Scalar {
-    const start = seed && literalSeed(seed);
+    const start = seed && seedOf(seed, call);
     return {
       returns: array.type,
       text: call.text([array]),

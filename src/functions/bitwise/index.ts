@@ -16,7 +16,9 @@ function operator(name: string, sql: (left: Operand, right: Operand) => string):
     name,
     args: { left: ANY, right: ANY },
     resolve([left, right], call): Scalar {
-      const common = tightestType(left.type, right.type, call.env) ?? promoteString(left.type, right.type, call.env);
+      const common =
+        tightestType(left.type, right.type, call.env) ??
+        (call.env.ansi && promoteString(left.type, right.type, call.env));
       if (!common)
         throw call.mismatch(
           'BINARY_OP_DIFF_TYPES',

@@ -1,15 +1,16 @@
 import { userInfo } from 'node:os';
 import { notImplemented } from '../../core/errors.ts';
 import { BIGINT, BOOLEAN, INT, STRING, VOID } from '../../core/types.ts';
-import { ANY, typeClass } from '../coercion/type-class.ts';
+import { typeClass } from '../coercion/type-class.ts';
 import { constant } from '../constant.ts';
 import { type Definition, literalArg, optional, type Scalar, scalar } from '../definition.ts';
 import type { Environment } from '../environment.ts';
+import { SEED, seedOf } from '../math/random.ts';
 import { via } from '../resolve.ts';
 import { sqlString } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
 import type { AggregateCall, WindowCall } from '../typed.ts';
-import { literalSeed, MersenneTwister } from './mersenne-twister.ts';
+import { MersenneTwister } from './mersenne-twister.ts';
 
 /** The release and revision of the Spark whose answers these are. */
 const SPARK_VERSION = '4.1.2 f0bb2e6a47d0ebda424ffd633fcea8644a597954';
@@ -69,9 +70,9 @@ export const definitions: readonly Definition[] = [
   scalar({
     name: 'uuid',
     doc: 'A random UUID.',
-    args: { seed: optional(ANY) },
-    resolve([seed]): Scalar {
-      const start = seed && literalSeed(seed);
+    args: { seed: optional(SEED) },
+    resolve([seed], call): Scalar {
+      const start = seed && seedOf(seed, call);
       const sql = (_: unknown, emit: Emitter): string => {
         if (!seed) return 'CAST(uuidv4() AS VARCHAR)';
         const random = new MersenneTwister(start);

@@ -1,6 +1,4 @@
 /** MT19937, seeded and drawn from as in Commons Math, which Spark uses for `shuffle` and `uuid`. */
-import { SparkError } from '../../core/errors.ts';
-import type { Typed } from '../typed.ts';
 
 const SIZE = 624;
 const SHIFT = 397;
@@ -53,10 +51,4 @@ export class MersenneTwister {
     }
     this.index = 0;
   }
-}
-
-export function literalSeed(seed: Typed): bigint {
-  if (seed.kind === 'constant' && ['int', 'bigint', 'void'].includes(seed.type.kind))
-    return BigInt((seed.value as number) ?? 0);
-  throw new SparkError('SEED_EXPRESSION_IS_UNFOLDABLE', `The seed "${seed.text}" must be an integer literal.`);
 }

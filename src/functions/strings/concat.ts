@@ -45,10 +45,7 @@ export const concatenation: readonly Definition[] = [
     resolve: ([separator, ...parts], call): Scalar => ({
       returns: STRING,
       nullable: separator.nullable,
-      operands: [
-        separator,
-        ...parts.map((part) => call.coerce(part, part.type.kind === 'array' ? TEXTS : STRING)),
-      ],
+      operands: [separator, ...parts.map((part) => call.coerce(part, part.type.kind === 'array' ? TEXTS : STRING))],
       sql: (operands) => `concat_ws(${operands.join(', ')}${parts.length === 0 ? ', NULL' : ''})`,
     }),
   }),

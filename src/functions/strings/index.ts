@@ -5,6 +5,7 @@ import { edges } from './edges.ts';
 import { encodings } from './encodings.ts';
 import { formatters } from './format.ts';
 import { letterCase } from './letter-case.ts';
+import { randstr } from './randstr.ts';
 import { searches } from './search.ts';
 import { sentences } from './sentences.ts';
 import { substrings } from './substring.ts';
@@ -19,4 +20,5 @@ export const definitions: readonly Definition[] = [
   ...encodings,
   ...formatters,
   sentences,
+  randstr,
 ];

@@ -4,8 +4,30 @@ import { type Definition, scalar } from '../definition.ts';
 import { mapList } from '../sql/lambda.ts';
 import { isAsciiSql, mostlyNative } from './ascii.ts';
 
-/** The letters whose upper case is longer than they are, as a class of RE2. */
-const EXPANDING = '[ßŉǰΐΰևẖ-ẚ\\x{1F50}-\\x{1FFC}ﬀ-ﬗ]';
+/** Letters that are newer than DuckDB's tables, as part of a class of RE2. */
+const RECENT = 'ƛɤ\\x{1C89}\\x{1C8A}\\x{A7CB}-\\x{A7DC}\\x{10D50}-\\x{10D85}\\x{16EA0}-\\x{16ED3}';
+
+/** `special` are the letters that turn into several, or that depend on their neighbours. */
+function caseMapping(
+  name: 'upper' | 'lower',
+  alias: string,
+  special: string,
+  js: (text: string) => string,
+): Definition {
+  return scalar({
+    name,
+    aliases: [alias],
+    doc: `The text in ${name} case.`,
+    args: { col: STRING },
+    returns: STRING,
+    sql: ([text], emit) =>
+      mostlyNative(text, emit, {
+        when: (s) => `CASE WHEN ${isAsciiSql(s)} THEN true ELSE NOT regexp_matches(${s}, '[${special}${RECENT}]') END`,
+        native: (s) => `${name}(${s})`,
+        js,
+      }),
+  });
+}
 
 /** The few letters that have a title case of their own. */
 function titleCase(letter: string): string {
@@ -13,7 +35,8 @@ function titleCase(letter: string): string {
   if (digraph) return digraph[1];
   if (/[\u10d0-\u10ff]/.test(letter)) return letter;
   const [base, ...marks] = letter.normalize('NFD');
-  if (marks.includes('\u0345')) return (base.toUpperCase() + marks.join('')).normalize('NFC');
+  if (marks.includes('\u0345'))
+    return (base.toUpperCase() + marks.join('')).normalize('ᾷῇῷ'.includes(letter) ? 'NFD' : 'NFC');
   const [first, ...others] = letter.toUpperCase();
   return letter === 'ŉ' ? letter.toUpperCase() : first + others.join('').toLowerCase();
 }
@@ -26,32 +49,8 @@ function initcap(text: string): string {
 }
 
 export const letterCase: readonly Definition[] = [
-  scalar({
-    name: 'upper',
-    aliases: ['ucase'],
-    doc: 'The text in upper case.',
-    args: { col: STRING },
-    returns: STRING,
-    sql: ([text], emit) =>
-      mostlyNative(text, emit, {
-        when: (s) => `CASE WHEN ${isAsciiSql(s)} THEN true ELSE NOT regexp_matches(${s}, '${EXPANDING}') END`,
-        native: (s) => `upper(${s})`,
-        js: (s: string) => s.toUpperCase(),
-      }),
-  }),
-  scalar({
-    name: 'lower',
-    aliases: ['lcase'],
-    doc: 'The text in lower case.',
-    args: { col: STRING },
-    returns: STRING,
-    sql: ([text], emit) =>
-      mostlyNative(text, emit, {
-        when: (s) => `NOT (contains(${s}, 'İ') OR contains(${s}, 'Σ'))`,
-        native: (s) => `lower(${s})`,
-        js: (s: string) => s.toLowerCase(),
-      }),
-  }),
+  caseMapping('upper', 'ucase', 'ßŉǰΐΰևẖ-ẚ\\x{1F50}-\\x{1FFC}ﬀ-ﬗ', (text) => text.toUpperCase()),
+  caseMapping('lower', 'lcase', 'İΣ', (text) => text.toLowerCase()),
   scalar({
     name: 'initcap',
     doc: 'The text with the first letter of each word in upper case and the others in lower case.',

@@ -27,7 +27,7 @@ function wordPattern(): RegExp {
 function sentencePattern(): RegExp {
   const [space, closing, period, stop] = ['\\t\\r\\f\\n\\u2028\\p{Zs}', '\\p{Pe}\\p{Pf}"\'', '.．', '!?。！？'];
   const opening = `(?:["']|[^\\p{L}\\p{N}\\p{Cf}${space}${closing}${period}${stop},\\u2029])`;
-  const afterPeriod = `[${period}][${period}${closing}]*(?:[${space}]+(?=(?!\\p{Ll})\\p{L})|[${space}]*(?=${opening}+\\p{L}))`;
+  const afterPeriod = `[${period}][${period}${closing}]*(?:[${space}]+(?=(?!\\p{Ll})\\p{L})|[${space}]{2,}(?=\\p{L})|[${space}]*(?=${opening}+(?:\\p{L}|$)))`;
   const ends = [
     '\\u2029',
     `[।॥][${space}]*`,
