@@ -3,6 +3,7 @@
  * unwinds, waits for the answer, and starts again with that answer at hand.
  */
 import type { Datum } from '../core/datum.ts';
+import { SparkError } from '../core/errors.ts';
 import { ANSI, CASE_SENSITIVE, type Settings, TIME_ZONE } from '../core/settings.ts';
 import { typeFromJson } from '../core/type-json.ts';
 import { isIntegral } from '../core/type-traits.ts';
@@ -70,6 +71,9 @@ async function patiently<T>(work: () => T): Promise<T> {
     try {
       return work();
     } catch (error) {
+      // Expressions and subqueries, each within its limit, can still be too deep together.
+      if (error instanceof RangeError && /call stack/.test(error.message))
+        throw new SparkError('NESTING_TOO_DEEP', 'The query is nested too deeply.');
       if (!(error instanceof Waiting)) throw error;
       await error.settled;
     }

@@ -32,7 +32,7 @@ import { resolveSetOperation } from './operators/set-operation.ts';
 import { resolveUnpivot } from './operators/unpivot.ts';
 
 /** How many views, subqueries and right-hand sides may lie inside each other. A chain of steps counts once. */
-export const MAX_PLAN_DEPTH = 300;
+const MAX_PLAN_DEPTH = 300;
 
 /** The input that a node resolves in its own context. Following it in a loop lets chains be of any length. */
 function mainInput(node: Plan): Plan | undefined {

@@ -4,7 +4,7 @@ import { nearest } from '../core/suggest.ts';
 import { quoteName } from '../core/types.ts';
 import { sameName } from '../functions/environment.ts';
 import type { Attribute, Typed } from '../functions/typed.ts';
-import type { ColumnReference } from '../plan/expression.ts';
+import type { ColumnReference, Expression } from '../plan/expression.ts';
 import type { Context } from './context.ts';
 import { extractField } from './expressions/fields.ts';
 import { type Column, type Frame, layersOf, named } from './frame.ts';
@@ -24,7 +24,10 @@ export interface Scope {
   readonly after?: (reference: ColumnReference) => Typed | undefined;
   /** Takes the aggregates that a subquery computes over this query's rows. */
   readonly aggregation?: Aggregation;
+  /** How deep inside an expression this is. */
   readonly depth?: number;
+  /** The first operand of the node being resolved, where that is resolved already. */
+  readonly operand?: { readonly written: Expression; readonly value: Typed };
 }
 
 const MISFITS = new Set(['AMBIGUOUS_REFERENCE', 'FIELD_NOT_FOUND', 'INVALID_EXTRACT_BASE_FIELD_TYPE']);

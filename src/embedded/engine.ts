@@ -8,7 +8,7 @@ import type { Command } from '../plan/command.ts';
 import type { Plan } from '../plan/plan.ts';
 import { storedRelation } from './cache.ts';
 import { runStatement } from './catalog/statements.ts';
-import { explain } from './explain.ts';
+import { explainPlan } from './explain.ts';
 import { Host } from './host.ts';
 import { observe, Session } from './session.ts';
 
@@ -31,8 +31,8 @@ class EmbeddedEngine implements Engine {
     return (await this.#session.analyze(plan)).schema;
   }
 
-  async explain(plan: Plan, _mode: ExplainMode): Promise<string> {
-    return explain(await this.#session.analyze(plan));
+  explain(plan: Plan, mode: ExplainMode): Promise<string> {
+    return explainPlan(plan, mode, this.#session);
   }
 
   async execute(plan: Plan, options: ExecuteOptions = {}): Promise<Result> {

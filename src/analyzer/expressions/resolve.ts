@@ -17,8 +17,9 @@ import { windowCall } from './over.ts';
 import { expandStar } from './star.ts';
 import { resolveSubquery } from './subquery.ts';
 
-/** How deep one expression may be. A chain such as `a + b + c` counts one for each operator. */
-export const MAX_EXPRESSION_DEPTH = 1100;
+/** A chain such as `a + b + c` counts one for each operator, and other nesting counts four for each level. */
+const MAX_EXPRESSION_DEPTH = 1100;
+const NESTING_COST = 4;
 
 const parsed = new WeakMap<Expression, Expression>();
 
@@ -55,7 +56,7 @@ function resolveLambda({ parameters: names, body }: Lambda, scope: Scope): Unbou
     );
   }
   const resolveBody: UnboundLambda['resolveBody'] = (own) =>
-    resolveExpression(body, { ...scope, parameters: [...own, ...(scope.parameters ?? [])] });
+    resolveExpression(body, { ...scope, operand: undefined, parameters: [...own, ...(scope.parameters ?? [])] });
   return {
     kind: 'unboundLambda',
     parameterNames: names,
@@ -135,21 +136,37 @@ function resolveNode(node: Expression, scope: Scope): Typed {
   }
 }
 
-export function resolveExpression(node: Expression, scope: Scope): Typed {
-  const depth = (scope.depth ?? 0) + 1;
+function resolveStep(node: Expression, scope: Scope): Typed {
   try {
-    if (depth > MAX_EXPRESSION_DEPTH) {
-      throw new SparkError(
-        'NESTING_TOO_DEEP',
-        `An expression is more than ${MAX_EXPRESSION_DEPTH} levels deep. Split it into steps.`,
-      );
-    }
-    const value = resolveNode(node, { ...scope, depth });
+    const value = resolveNode(node, scope);
     if (value.kind === 'attribute' || value.kind === 'constant' || value.origins) return value;
     return { ...value, origins: [node.origin, scope.context.origin].filter((origin) => origin !== undefined) };
   } catch (error) {
     throw error instanceof SparkError ? error.at(node.origin) : error;
   }
+}
+
+/** The operand that a chain such as `a + b + c` grows from. */
+function chainedOperand(node: Expression): Expression | undefined {
+  const first = node.kind === 'call' ? node.args[0] : 'key' in node || node.kind === 'cast' ? node.child : undefined;
+  return first?.kind === 'call' || first?.kind === 'cast' || first?.kind === 'extract' ? first : undefined;
+}
+
+/** Follows a chain in a loop, innermost step first, so that only true nesting uses the stack. */
+export function resolveExpression(expression: Expression, scope: Scope): Typed {
+  if (scope.operand?.written === expression) return scope.operand.value;
+  const chain: Expression[] = [];
+  for (let node: Expression | undefined = expression; node; node = chainedOperand(node)) chain.push(node);
+  const base = (scope.depth ?? 0) + NESTING_COST;
+  if (base + chain.length > MAX_EXPRESSION_DEPTH) {
+    const message = 'An expression is nested too deeply. Split it into several steps.';
+    throw new SparkError('NESTING_TOO_DEEP', message, { origin: expression.origin });
+  }
+  let operand: Scope['operand'];
+  for (let i = chain.length - 1; i >= 0; i--) {
+    operand = { written: chain[i], value: resolveStep(chain[i], { ...scope, depth: base + i, operand }) };
+  }
+  return operand!.value;
 }
 
 /** Resolves expressions among which a star may stand for several. */

@@ -18,7 +18,7 @@ import { type Attribute, find, type Typed } from '../../functions/typed.ts';
 export type Input = Scan | Local | Cached | Foreign | Udfs;
 
 /** The columns that a node adds to those of its inputs, or gives in their place. */
-function columnsMade(node: Logical): readonly Attribute[] {
+export function columnsMade(node: Logical): readonly Attribute[] {
   if ('output' in node) return node.output;
   if ('bindings' in node) return node.bindings.map(({ attribute }) => attribute);
   if (node.kind !== 'aggregate') return node.kind === 'generate' ? node.columns : [];
