@@ -1,5 +1,5 @@
 import { isIntegral } from '../../core/type-traits.ts';
-import { BIGINT, BINARY, BOOLEAN, INT, TINYINT } from '../../core/types.ts';
+import { BIGINT, BOOLEAN, INT, TINYINT } from '../../core/types.ts';
 import { ANY, exactly, INTEGRAL } from '../coercion/type-class.ts';
 import { promoteString, tightestType } from '../coercion/widen.ts';
 import { type Definition, type Scalar, scalar } from '../definition.ts';
@@ -8,7 +8,6 @@ import type { Emitter, Operand } from '../sql/emitter.ts';
 import { once, onceEach } from '../sql/lambda.ts';
 import { signedSql, unsignedSql, type Width } from './signedness.ts';
 
-const BITS_PER_BITMAP = 32_768;
 const WIDTHS: Readonly<Record<string, number>> = { tinyint: 8, smallint: 16, int: 32, bigint: 64 };
 
 function operator(name: string, sql: (left: Operand, right: Operand) => string): Definition {
@@ -19,7 +18,7 @@ function operator(name: string, sql: (left: Operand, right: Operand) => string):
       const common =
         tightestType(left.type, right.type, call.env) ??
         (call.env.ansi && promoteString(left.type, right.type, call.env));
-      if (!common)
+      if (!common || (!isIntegral(common) && left.type.kind !== right.type.kind))
         throw call.mismatch(
           'BINARY_OP_DIFF_TYPES',
           `"${left.type.sql()}" and "${right.type.sql()}" do not go together`,
@@ -107,37 +106,5 @@ export const definitions: readonly Definition[] = [
         return `(CASE WHEN (${at} < 0 OR ${at} >= ${width}) AND ${value} IS NOT NULL THEN ${failure}
           ELSE CAST((${value} >> ${at}) & 1 AS TINYINT) END)`;
       }),
-  }),
-  scalar({
-    name: 'bitmap_bucket_number',
-    doc: 'The number of the bitmap that holds an integer.',
-    args: { col: BIGINT },
-    returns: BIGINT,
-    sql: ([value], emit) =>
-      once(
-        emit,
-        value,
-        (n) => `(CASE WHEN ${n} > 0 THEN (${n} - 1) // ${BITS_PER_BITMAP} + 1 ELSE ${n} // ${BITS_PER_BITMAP} END)`,
-      ),
-  }),
-  scalar({
-    name: 'bitmap_bit_position',
-    doc: 'The position of an integer within its bitmap.',
-    args: { col: BIGINT },
-    returns: BIGINT,
-    sql: ([value], emit) =>
-      once(
-        emit,
-        value,
-        (n) => `(CASE WHEN ${n} > 0 THEN (${n} - 1) % ${BITS_PER_BITMAP} ELSE -(${n} % ${BITS_PER_BITMAP}) END)`,
-      ),
-  }),
-  scalar({
-    name: 'bitmap_count',
-    doc: 'The number of ones in a bitmap.',
-    args: { col: { ...exactly(BINARY), fallback: undefined } },
-    returns: BIGINT,
-    // DuckDB has no empty string of bits.
-    sql: ([bitmap]) => `bit_count(CAST(${bitmap} || unhex('00') AS BIT))`,
   }),
 ];
