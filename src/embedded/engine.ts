@@ -11,6 +11,7 @@ import { runStatement } from './catalog/statements.ts';
 import { explainPlan } from './explain.ts';
 import { Host } from './host.ts';
 import { observe, Session } from './session.ts';
+import { substituteVariables } from './variables.ts';
 
 class EmbeddedEngine implements Engine {
   readonly settings: Settings;
@@ -44,7 +45,8 @@ class EmbeddedEngine implements Engine {
     const session = this.#session;
     switch (command.kind) {
       case 'sql': {
-        const { text, parameters } = command;
+        const { parameters } = command;
+        const text = substituteVariables(command.text, this.settings);
         return isQuery(text)
           ? session.catalog.pin({ kind: 'sql', text, parameters })
           : runStatement(text, parameters, session, options);

@@ -1,5 +1,6 @@
 /** Casts as typed expressions. */
 import { SparkError } from '../core/errors.ts';
+import { isNested } from '../core/type-traits.ts';
 import type { DataType } from '../core/types.ts';
 import { type CastMode, canCast, castMayGiveNull, castSql, tryCastMayGiveNull } from './cast/index.ts';
 import type { Environment } from './environment.ts';
@@ -27,7 +28,9 @@ function castNode(value: Typed, type: DataType, mode: CastMode, text: string): A
 /** A cast that the user wrote. */
 export function explicitCast(value: Typed, type: DataType, mode: CastMode): Apply {
   const text = `${mode === 'try' ? 'TRY_CAST' : 'CAST'}(${value.text} AS ${type.sql()})`;
-  if (canCast(value.type, type, mode)) return castNode(value, type, mode, text);
+  // Spark leaves a cast to a nested type out of a column's name.
+  const shown = isNested(type) ? value.text : text;
+  if (canCast(value.type, type, mode)) return castNode(value, type, mode, shown);
   const allowedWithoutAnsi = mode === 'ansi' && canCast(value.type, type, 'legacy');
   throw new SparkError(
     `DATATYPE_MISMATCH.${allowedWithoutAnsi ? 'CAST_WITH_CONF_SUGGESTION' : 'CAST_WITHOUT_SUGGESTION'}`,

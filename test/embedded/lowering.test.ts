@@ -101,3 +101,19 @@ test('a random column has one value wherever it is read', async () => {
     .withColumn('twice', F.col('r').plus(F.col('r')));
   assert.equal(await frame.where('twice = 2 * r').count(), 100);
 });
+
+test('a seeded sample takes the same rows each time, and splits do not overlap', async () => {
+  const numbers = spark.range(600_000).cache();
+  const sum = async (frame) => (await frame.agg(F.sum('id').alias('sum')).first()).sum;
+  assert.equal(await sum(numbers.sample(0.5, 1)), await sum(numbers.sample(0.5, 1)));
+  const [train, held] = numbers.randomSplit([1, 1], 1);
+  assert.equal((await sum(train)) + (await sum(held)), await sum(numbers));
+});
+
+test('settings are substituted in SQL text, but not in parameters', async () => {
+  await spark.conf.set('least', '2');
+  const variable = ['$', '{least}'].join('');
+  assert.deepEqual(await spark.sql(`SELECT ${variable} AS n, :text AS text`, { text: variable }).collect(), [
+    { n: 2, text: variable },
+  ]);
+});

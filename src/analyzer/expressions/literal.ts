@@ -15,7 +15,7 @@ function literalText(value: Datum, type: DataType, env: Environment): string {
   if (type.kind === 'array') {
     return `ARRAY(${(value as Datum[]).map((element) => literalText(element, type.elementType, env)).join(', ')})`;
   }
-  const text = formatDatum(value, type, env);
+  const text = formatDatum(value, type, type.kind === 'decimal' ? { timeZone: 'UTC', ansi: false } : env);
   if (type.kind === 'interval') return `INTERVAL '${text}'`;
   return type.kind === 'date' || type.kind.startsWith('timestamp') ? `${type.sql()} '${text}'` : text;
 }

@@ -1,14 +1,34 @@
 /** The operators that have one input and fit into its SELECT, or into one around it. */
-import type { Compute, Distinct, Filter, Generate, Slice, Sort } from '../../analyzer/logical.ts';
+import {
+  type Compute,
+  type Distinct,
+  expressionsOf,
+  type Filter,
+  type Generate,
+  type Slice,
+  type Sort,
+} from '../../analyzer/logical.ts';
 import { sqlField } from '../../functions/sql/dialect.ts';
 import { Operand } from '../../functions/sql/emitter.ts';
-import { isFoldable } from '../../functions/typed.ts';
+import { find, isFoldable, type Typed } from '../../functions/typed.ts';
 import { sortSql } from './aggregates.ts';
 import { columnName, type Select } from './select.ts';
 import type { Writer } from './writer.ts';
 
+/**
+ * A generator with a seed repeats only if the rows reach it in order. A streaming window makes DuckDB run the step on
+ * one thread, and keeps the filters above from moving below it.
+ */
+function inOrder(select: Select, node: Compute | Filter, writer: Writer): Select {
+  const seeded = (part: Typed): boolean => part.kind === 'apply' && part.volatile === true && part.args.length > 0;
+  if (!expressionsOf(node).some((value) => find(value, seeded))) return select;
+  const numbered = writer.nest(select, node).nest(() => true, ['row_number() OVER () AS position']);
+  numbered.where.push('position % 1 = 0');
+  return numbered;
+}
+
 export function lowerCompute(node: Compute, input: Select, writer: Writer): Select {
-  let select = input;
+  let select = inOrder(input, node, writer);
   for (const { attribute, value } of node.bindings) {
     if (!writer.usage.isNeededAt(node, attribute.id)) continue;
     select = writer.readyFor(select, node, [value]);
@@ -23,7 +43,7 @@ function settled(select: Select, node: Filter | Sort | Slice, writer: Writer): S
 }
 
 export function lowerFilter(node: Filter, input: Select, writer: Writer): Select {
-  const select = writer.readyFor(settled(input, node, writer), node, [node.condition]);
+  const select = writer.readyFor(inOrder(settled(input, node, writer), node, writer), node, [node.condition]);
   select.where.push(writer.condition(node.condition, select));
   return select;
 }
