@@ -76,7 +76,7 @@ export interface JobEngine {
   runJob(job: Job, options?: JobOptions): Promise<JobResult>;
 }
 
-/** The `source` of an `external` plan node: a dataset whose records are rows. */
+/** The `source` of an `external` plan node: a dataset for the stage output `batches`, of the node's schema. */
 export interface RowSource {
   readonly dataset: Dataset;
 }

@@ -41,8 +41,8 @@ export interface ShuffleOutput<Captured = Code> {
 export type StageOutput<Captured = Code> =
   | ShuffleOutput<Captured>
   | { readonly kind: 'records' }
-  /** The records are rows, and the blocks are batches. `schema` is a `StructType` as JSON. */
-  | { readonly kind: 'batches'; readonly schema: string };
+  /** Each record is a `Batch` as bytes, and is written as a block by itself. */
+  | { readonly kind: 'batches' };
 
 /**
  * Which partitions of a parent go into partition `p` of its child: `p - offset` where the parent has it, all of them,
