@@ -129,7 +129,7 @@ export function objectFiles({ options, partition }: Call<undefined, Splits>): Fl
   return { chunks: expand(options[partition], storedRecords) };
 }
 
-interface SaveOptions {
+export interface SaveOptions {
   readonly directory: string;
   readonly format: 'text' | 'gzip' | 'objects';
 }

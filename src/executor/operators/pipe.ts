@@ -7,7 +7,7 @@ import { chunksOf, type Flow } from '../flow.ts';
 import { linesOf, textOf } from '../lines.ts';
 import type { Call } from './call.ts';
 
-interface PipeOptions {
+export interface PipeOptions {
   readonly command: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
   readonly checkCode: boolean;

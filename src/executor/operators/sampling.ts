@@ -6,7 +6,7 @@ import { checkedPair, preview } from '../pairs.ts';
 import { poisson, seededRandom } from '../random.ts';
 import type { Call } from './call.ts';
 
-interface Draw {
+export interface Draw {
   readonly seed: number;
   readonly withReplacement: boolean;
 }
