@@ -56,7 +56,7 @@ function floatingReader(type: DataType, options: RecordOptions): TextReader {
   };
 }
 
-function fieldReader(type: DataType, options: RecordOptions): TextReader {
+export function fieldReader(type: DataType, options: RecordOptions): TextReader {
   if (isNested(type) || type.kind === 'void')
     throw new SparkError('UNSUPPORTED_DATATYPE', `CSV cannot hold "${type.sql()}".`);
   if (isIntegral(type)) return (text) => readInteger(text, type);

@@ -12,7 +12,7 @@ import { literalArg, optional, type Scalar } from '../definition.ts';
 import { via } from '../resolve.ts';
 import { isFoldable, type Typed } from '../typed.ts';
 
-const CORRUPT_COLUMN = textSetting('spark.sql.columnNameOfCorruptRecord', '_corrupt_record');
+export const CORRUPT_COLUMN = textSetting('spark.sql.columnNameOfCorruptRecord', '_corrupt_record');
 
 export const SCHEMA = literalArg(ANY);
 export const OPTIONS = optional(ANY);

@@ -18,11 +18,19 @@ import { OPTIONS, optionsArgument } from './arguments.ts';
 
 const IGNORE_NULLS = booleanSetting('spark.sql.jsonGenerator.ignoreNullFields', 'true');
 
+/** Spark's default patterns end at milliseconds. Files, which must lose nothing, ask for `keepMicroseconds`. */
+function datetimeTextSql(value: Operand, options: RecordOptions, emit: Emitter): string {
+  const { type } = value;
+  const pattern = options.patternForWriting(type);
+  const by = (text: string): string => formatSql(value, emit.literal(text, STRING), emit, options.zone);
+  if (type.kind === 'date' || options.pattern(type) || !options.flag('keepMicroseconds')) return by(pattern);
+  return `CASE WHEN epoch_us(${value}) % 1000 = 0 THEN ${by(pattern)} ELSE ${by(pattern.replace('SSS', 'SSSSSS'))} END`;
+}
+
 /** A number, a boolean, a datetime or an interval as the JSON and CSV writers print it. */
 export function scalarTextSql(value: Operand, options: RecordOptions, emit: Emitter): string {
   const { type } = value;
-  if (isDatetime(type))
-    return formatSql(value, emit.literal(options.patternForWriting(type), STRING), emit, options.zone);
+  if (isDatetime(type)) return datetimeTextSql(value, options, emit);
   // Only these can be small enough for Java to print them with an exponent.
   if (type.kind !== 'decimal' || type.scale <= 6) return emit.cast(value, STRING).sql;
   const tiny = emit.js([value], STRING, (datum: Datum) => formatDatum(datum, type, { timeZone: 'UTC', ansi: false }));

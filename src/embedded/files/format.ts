@@ -1,0 +1,55 @@
+/** What a file format gives to the code that lists, prunes and commits files. */
+import type { DataType, StructType } from '../../core/types.ts';
+import type { ScanRequest } from '../../engine/source-filter.ts';
+import type { Environment } from '../../functions/environment.ts';
+import type { Emitter, Operand } from '../../functions/sql/emitter.ts';
+import type { Query } from '../duckdb/query.ts';
+import type { FileOptions } from './options.ts';
+
+export interface DataFile {
+  /** Absolute, on this machine. */
+  readonly path: string;
+  readonly size: number;
+  readonly modifiedMs: number;
+  /** Changes whenever the contents may have. */
+  readonly version: string;
+}
+
+/** A SELECT over some of the files, in pieces. */
+export interface FileScan {
+  readonly files: readonly DataFile[];
+  /** The SQL of the requested columns, each of its `sqlType`. */
+  readonly columns: readonly string[];
+  /** The FROM clause and what follows it. Its column `file_index` is a row's position in `files`. */
+  readonly from: string;
+}
+
+/** The columns inside a set of files. */
+export interface FileTable {
+  readonly schema: StructType;
+  /** `files` are some of the table's, and at least one. */
+  scan(query: Query, files: readonly DataFile[], request: ScanRequest): Promise<FileScan[]>;
+}
+
+export interface FormatContext {
+  readonly query: Query;
+  readonly env: Environment;
+  readonly options: FileOptions;
+}
+
+/** How rows become files. */
+export interface FileEncoding {
+  /** The select list. */
+  readonly columns: readonly string[];
+  /** The options of DuckDB's COPY. */
+  readonly copyOptions: readonly string[];
+  readonly extension: string;
+}
+
+export interface FileFormat {
+  /** Without a schema there is at least one file. */
+  open(files: readonly DataFile[], schema: StructType | undefined, context: FormatContext): Promise<FileTable>;
+  encode(schema: StructType, values: readonly Operand[], emit: Emitter, context: FormatContext): Promise<FileEncoding>;
+  /** Whether the format can hold the type, leaving aside the types inside it. */
+  supports(type: DataType): boolean;
+}

@@ -1,0 +1,28 @@
+/** Hadoop's patterns for one name: `*`, `?`, `[a-c]`, `[^a]` or `[!a]`, `{a,b}`, and `\` to escape. */
+import { SparkError } from '../../core/errors.ts';
+
+export function isGlob(path: string): boolean {
+  return /[*?[{]/.test(path);
+}
+
+export function globPattern(glob: string): RegExp {
+  let braces = 0;
+  const translate = (token: string): string => {
+    if (token.length > 2 && token.startsWith('[')) return token.replace(/^\[!/, '[^');
+    if (token.startsWith('*')) return '.*';
+    if (token === '?') return '.';
+    if (token === '{') braces++;
+    if (token === '{') return '(?:';
+    if (token === ',' && braces > 0) return '|';
+    if (token === '}' && braces > 0) {
+      braces--;
+      return ')';
+    }
+    return token.slice(-1).replace(/\W/, '\\$&');
+  };
+  try {
+    return new RegExp(`^(?:${glob.replace(/\\.|\[[^\]]+\]|\*+|\W/gs, translate)})$`, 's');
+  } catch {
+    throw new SparkError('INVALID_PATH', `The pattern ${glob} has an unclosed brace or a backward range.`);
+  }
+}

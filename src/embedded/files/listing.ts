@@ -1,0 +1,119 @@
+/** From the paths that a user gives to the files of this machine. */
+import type { Stats } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import { basename, dirname, join, sep } from 'node:path';
+import { parseTimestamp } from '../../core/datetime/index.ts';
+import { SparkError } from '../../core/errors.ts';
+import type { DataFile, FormatContext } from './format.ts';
+import { globPattern, isGlob } from './glob.ts';
+import { ignoreMissing, isHidden, localPath } from './paths.ts';
+import { isUncommitted, restoreInterrupted } from './write/journal.ts';
+
+export interface ListedFile extends DataFile {
+  /** The names of the `column=value` folders that it lies in, outermost first. */
+  readonly partitionFolders: readonly string[];
+}
+
+async function expand(pattern: string): Promise<string[]> {
+  if (!isGlob(pattern)) return [pattern];
+  const parents = await expand(dirname(pattern));
+  const name = basename(pattern);
+  if (!isGlob(name)) return parents.map((parent) => join(parent, name));
+  const matcher = globPattern(name);
+  const inParent = async (parent: string): Promise<string[]> => {
+    const names = (await readdir(parent).catch(ignoreMissing)) ?? [];
+    const wanted = (each: string): boolean => matcher.test(each) && (!isHidden(each) || isHidden(name));
+    return names
+      .filter(wanted)
+      .sort()
+      .map((each) => join(parent, each));
+  };
+  return (await Promise.all(parents.map(inParent))).flat();
+}
+
+interface Entry {
+  readonly path: string;
+  readonly stats: Stats;
+}
+
+async function existing(paths: readonly string[]): Promise<Entry[]> {
+  const stats = await Promise.all(paths.map((path) => stat(path).catch(ignoreMissing)));
+  return paths.flatMap((path, i) => (stats[i] ? [{ path, stats: stats[i] }] : []));
+}
+
+/** A path that exists stands for itself, even if it looks like a pattern. */
+async function roots(given: string): Promise<Entry[]> {
+  const path = localPath(given);
+  let found = await existing([path]);
+  if (found.length === 0 && restoreInterrupted(path)) found = await existing([path]);
+  if (found.length === 0) found = await existing((await Promise.all(braceForms(path).map(expand))).flat());
+  if (found.length === 0) throw new SparkError('PATH_NOT_FOUND', `The path ${path} does not exist.`);
+  return found;
+}
+
+/** Writes out the choices that span folders, as in `{a/b,c}`, since a pattern is matched one name at a time. */
+function braceForms(pattern: string): string[] {
+  const match = /\{([^{}]*\/[^{}]*)\}/.exec(pattern);
+  if (!match) return [pattern];
+  return match[1].split(',').flatMap((choice) => braceForms(pattern.replace(match[0], () => choice)));
+}
+
+/** The files under a folder. Only `recursive` looks into folders that are not partitions. */
+async function filesUnder(entry: Entry, recursive: boolean, outerNames: readonly string[] = []): Promise<Entry[]> {
+  if (!entry.stats.isDirectory()) return [entry];
+  const names = (await readdir(entry.path).catch(ignoreMissing)) ?? [];
+  const around = [...outerNames, ...names.filter(isHidden)];
+  const visible = names.filter((name) => !isHidden(name) && !isUncommitted(name, around)).sort();
+  const children = await existing(visible.map((name) => join(entry.path, name)));
+  const wanted = children.filter(({ path, stats }) => stats.isFile() || recursive || basename(path).includes('='));
+  return (await Promise.all(wanted.map((child) => filesUnder(child, recursive, around)))).flat();
+}
+
+function fileFilter({ options, env }: FormatContext): (file: DataFile) => boolean {
+  const glob = options.text('pathGlobFilter');
+  const matcher = glob === undefined ? undefined : globPattern(glob);
+  const [after, before] = ['modifiedAfter', 'modifiedBefore'].map((name) => {
+    const text = options.text(name);
+    if (text === undefined) return undefined;
+    return (
+      Number(parseTimestamp(text, env.timeZone) ?? options.invalid(name, 'a time such as 2024-01-31T13:00:00')) / 1000
+    );
+  });
+  return ({ path, modifiedMs }) =>
+    (matcher?.test(basename(path)) ?? true) && modifiedMs > (after ?? -Infinity) && modifiedMs < (before ?? Infinity);
+}
+
+function partitionFolders(path: string, base: string): string[] {
+  const prefix = base.endsWith(sep) ? base : base + sep;
+  if (!path.startsWith(prefix)) {
+    throw new SparkError('INVALID_OPTION_VALUE', `The file ${path} does not lie under the basePath ${base}.`);
+  }
+  return path
+    .slice(prefix.length)
+    .split(sep)
+    .slice(0, -1)
+    .filter((name) => name.indexOf('=') > 0);
+}
+
+/** The files that the paths name: themselves, those in a folder, or those that match a pattern. */
+export async function listFiles(paths: readonly string[], context: FormatContext): Promise<ListedFile[]> {
+  const recursive = context.options.flag('recursiveFileLookup') ?? false;
+  const basePath = context.options.text('basePath');
+  const under = async (root: Entry): Promise<ListedFile[]> => {
+    const ownBase = root.stats.isDirectory() ? root.path : dirname(root.path);
+    const base = basePath === undefined ? ownBase : localPath(basePath);
+    return (await filesUnder(root, recursive)).map(({ path, stats }) => {
+      if (!stats.isFile())
+        throw new SparkError('INVALID_PATH', `${path} is a pipe or device. Save it to a file first.`);
+      return {
+        path,
+        size: stats.size,
+        modifiedMs: stats.mtimeMs,
+        version: `${stats.ino}:${stats.size}:${stats.ctimeMs}:${path}`,
+        partitionFolders: recursive ? [] : partitionFolders(path, base),
+      };
+    });
+  };
+  const found = (await Promise.all(paths.map(roots))).flat();
+  return (await Promise.all(found.map(under))).flat().filter(fileFilter(context));
+}
