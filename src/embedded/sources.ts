@@ -1,4 +1,4 @@
-import { notImplemented } from '../core/errors.ts';
+import { schemaOf } from '../analyzer/frame.ts';
 import type { ExecuteOptions, RunOptions } from '../engine/engine.ts';
 import type { Write } from '../plan/command.ts';
 import type { Read } from '../plan/plan.ts';
@@ -23,13 +23,17 @@ export class Sources {
     return this.#opened.get(read) ?? this.#openAnew(read, options).then(remember);
   }
 
-  write(write: Write, options: ExecuteOptions): Promise<void> {
-    return this.#session.withSelect(write.input, options, () => {
-      throw notImplemented(`Writing the format ${write.format}`);
-    });
+  async write(write: Write, options: ExecuteOptions): Promise<void> {
+    const { writeFiles } = await import('./files/index.ts');
+    return this.#session.withSelect(write.input, options, (sql, { output }, { query }) =>
+      writeFiles(query, sql, schemaOf(output), write, this.#session.settings),
+    );
   }
 
-  async #openAnew(read: Read, _options: RunOptions): Promise<Relation> {
-    throw notImplemented(`Reading the format ${read.format}`);
+  async #openAnew(read: Read, options: RunOptions): Promise<Relation> {
+    const { host, settings } = this.#session;
+    const [{ openFiles }, database] = await Promise.all([import('./files/index.ts'), host.database()]);
+    const query = database.query(options);
+    return openFiles(read, { query, settings }).finally(() => query.close());
   }
 }

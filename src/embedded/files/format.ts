@@ -27,6 +27,8 @@ export interface FileScan {
 /** The columns inside a set of files. */
 export interface FileTable {
   readonly schema: StructType;
+  /** It has no use for the filters or the limit of a request. */
+  readonly filtersItself?: boolean;
   /** `files` are some of the table's, and at least one. */
   scan(query: Query, files: readonly DataFile[], request: ScanRequest): Promise<FileScan[]>;
 }

@@ -1,5 +1,5 @@
 /** From the paths that a user gives to the files of this machine. */
-import type { Stats } from 'node:fs';
+import { type Stats, statSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
 import { parseTimestamp } from '../../core/datetime/index.ts';
@@ -12,6 +12,17 @@ import { isUncommitted, restoreInterrupted } from './write/journal.ts';
 export interface ListedFile extends DataFile {
   /** The names of the `column=value` folders that it lies in, outermost first. */
   readonly partitionFolders: readonly string[];
+}
+
+function describe(path: string, { ino, size, mtimeMs }: Stats): DataFile {
+  return { path, size, modifiedMs: mtimeMs, version: `${ino}:${size}:${mtimeMs}:${path}` };
+}
+
+/** The same object if the file is unchanged, and undefined if it is gone. */
+export function currentState<T extends DataFile>(file: T): T | undefined {
+  const stats = statSync(file.path, { throwIfNoEntry: false });
+  const current = stats && describe(file.path, stats);
+  return current?.version === file.version ? file : current && { ...file, ...current };
 }
 
 async function expand(pattern: string): Promise<string[]> {
@@ -105,13 +116,7 @@ export async function listFiles(paths: readonly string[], context: FormatContext
     return (await filesUnder(root, recursive)).map(({ path, stats }) => {
       if (!stats.isFile())
         throw new SparkError('INVALID_PATH', `${path} is a pipe or device. Save it to a file first.`);
-      return {
-        path,
-        size: stats.size,
-        modifiedMs: stats.mtimeMs,
-        version: `${stats.ino}:${stats.size}:${stats.ctimeMs}:${path}`,
-        partitionFolders: recursive ? [] : partitionFolders(path, base),
-      };
+      return { ...describe(path, stats), partitionFolders: recursive ? [] : partitionFolders(path, base) };
     });
   };
   const found = (await Promise.all(paths.map(roots))).flat();

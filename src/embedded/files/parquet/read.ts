@@ -1,4 +1,5 @@
 import { booleanSetting } from '../../../core/settings.ts';
+import { isTimestamp } from '../../../core/type-traits.ts';
 import { type DataType, STRING, type StructType, TIMESTAMP } from '../../../core/types.ts';
 import type { ScanRequest } from '../../../engine/source-filter.ts';
 import type { Query } from '../../duckdb/query.ts';
@@ -78,6 +79,7 @@ export async function openParquet(
   };
   return {
     schema,
+    filtersItself: !schema.fields.some(({ dataType }) => isTimestamp(dataType)),
     async scan(query, files, request) {
       const groups = await groupAlike(
         query,
