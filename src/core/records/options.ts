@@ -1,7 +1,10 @@
 /** The options of JSON and CSV text, whose names are matched without regard to case. */
 import { type Zone, zoneOf } from '../datetime/index.ts';
 import { notImplemented, SparkError } from '../errors.ts';
+import { textSetting } from '../settings.ts';
 import type { DataType } from '../types.ts';
+
+export const CORRUPT_COLUMN = textSetting('spark.sql.columnNameOfCorruptRecord', '_corrupt_record');
 
 const PATTERNS: Readonly<Record<string, readonly [option: string, written: string]>> = {
   date: ['dateFormat', 'yyyy-MM-dd'],

@@ -35,9 +35,9 @@ export class FileOptions {
     );
   }
 
-  /** The same options for the code that reads and writes records, over `defaults` and under `overrides`. */
-  forRecords(timeZone: string, defaults: Options = {}, overrides: Options = {}): RecordOptions {
-    return new RecordOptions([defaults, this.values, overrides].flatMap(Object.entries), timeZone);
+  /** The same options for the code that reads records, with some of them overridden. */
+  forRecords(timeZone: string, overrides: Options = {}): RecordOptions {
+    return new RecordOptions([this.values, overrides].flatMap(Object.entries), timeZone);
   }
 
   invalid(name: string, expected: string): never {

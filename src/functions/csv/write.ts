@@ -79,7 +79,7 @@ function fieldSql(text: string, type: DataType, first: boolean, options: RecordO
   });
 }
 
-export function lineSql(struct: Operand, { fields }: StructType, options: RecordOptions, emit: Emitter): string {
+function lineSql(struct: Operand, { fields }: StructType, options: RecordOptions, emit: Emitter): string {
   const texts = fields.map(({ dataType }, i) =>
     fieldSql(textSql(sqlField(struct.sql, i), dataType, options, emit), dataType, i === 0, options, emit),
   );

@@ -1,8 +1,7 @@
 /** The schemas and options that the JSON, CSV and variant functions take, and how they treat a bad record. */
 import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
-import { RecordOptions } from '../../core/records/options.ts';
-import { textSetting } from '../../core/settings.ts';
+import { CORRUPT_COLUMN, RecordOptions } from '../../core/records/options.ts';
 import { asNullable, containsType } from '../../core/type-traits.ts';
 import { type DataType, STRING, StructType } from '../../core/types.ts';
 import type { Call } from '../call.ts';
@@ -11,8 +10,6 @@ import { constant } from '../constant.ts';
 import { literalArg, optional, type Scalar } from '../definition.ts';
 import { via } from '../resolve.ts';
 import { isFoldable, type Typed } from '../typed.ts';
-
-export const CORRUPT_COLUMN = textSetting('spark.sql.columnNameOfCorruptRecord', '_corrupt_record');
 
 export const SCHEMA = literalArg(ANY);
 export const OPTIONS = optional(ANY);

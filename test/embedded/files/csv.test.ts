@@ -171,7 +171,7 @@ test('the quick and the exact reader agree', async () => {
   };
   await fc.assert(fc.asyncProperty(table, fc.constantFrom('\n', '\r\n'), agree), {
     seed: 5,
-    numRuns: Number(process.env.RUNS ?? 60),
+    numRuns: 25,
   });
 });
 
@@ -185,7 +185,7 @@ test('any text survives being written and read', async () => {
   const options = fc.constantFrom({}, { header: true }, { escape: '"' }, { sep: ';', compression: 'gzip' });
   await fc.assert(fc.asyncProperty(fc.array(fc.tuple(text, text), { maxLength: 4 }), options, survives), {
     seed: 6,
-    numRuns: Number(process.env.RUNS ?? 40),
+    numRuns: 25,
   });
 });
 

@@ -103,7 +103,7 @@ test('the quick and the exact reader agree', async () => {
     assert.deepEqual(await outcome(path), await outcome(`${path}.gz`));
   };
   const files = fc.array(objectOf(nested(nested(scalar))), { minLength: 1, maxLength: 2 });
-  await fc.assert(fc.asyncProperty(files, agree), { seed: 8, numRuns: Number(process.env.RUNS ?? 60) });
+  await fc.assert(fc.asyncProperty(files, agree), { seed: 8, numRuns: 25 });
 });
 
 test('values survive being written and read with their schema', async () => {

@@ -40,6 +40,7 @@ export class CsvScanner implements Scanner<CsvRecord> {
   readonly #comment?: string;
   readonly #emptyValue: string;
   readonly #spansLines: boolean;
+  readonly #trimsStart: boolean;
   /** The number of fields in the first record. */
   #width?: number;
   #text = '';
@@ -53,6 +54,7 @@ export class CsvScanner implements Scanner<CsvRecord> {
     ({ separator: this.#separator, quote: this.#quote } = dialectOf(records));
     this.#comment = options.text('comment') || undefined;
     this.#emptyValue = options.text('emptyValue') ?? '';
+    this.#trimsStart = options.flag('ignoreLeadingWhiteSpace') ?? false;
     this.#spansLines = options.flag('multiLine') ?? true;
   }
 
@@ -139,7 +141,8 @@ export class CsvScanner implements Scanner<CsvRecord> {
     const fields: (string | null)[] = [];
     let [end, next] = [lineEnd, nextLine];
     for (let at = start; at <= end; at += this.#separator.length) {
-      const opening = this.#afterBlanks(at);
+      // One space may come before a quote, as DuckDB has it.
+      const opening = Math.min(this.#afterBlanks(at), this.#trimsStart ? end : at + Number(text[at] === ' '));
       if (text[opening] !== this.#quote) {
         const length = text.slice(at, end).indexOf(this.#separator);
         const field = text.slice(at, length < 0 ? end : at + length);

@@ -47,7 +47,7 @@ export class CsvSource {
 
   private constructor(bad: BadRecords, { options, env }: FormatContext, separator?: string, skip = 0) {
     this.options = options;
-    this.fields = new TextFields(options.forRecords(env.timeZone, {}, separator ? { sep: separator } : {}));
+    this.fields = new TextFields(options.forRecords(env.timeZone, separator ? { sep: separator } : {}));
     ({ separator: this.separator, quote: this.quote, nullValue: this.nullValue } = dialectOf(this.fields.options));
     this.hasHeader = options.flag('header') ?? false;
     this.skip = options.integer('skipRows') ?? skip;

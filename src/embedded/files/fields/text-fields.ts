@@ -4,7 +4,7 @@ import type { RecordOptions } from '../../../core/records/options.ts';
 import type { TextReader } from '../../../core/records/scalars.ts';
 import { isFloating, isIntegral, isTimestamp } from '../../../core/type-traits.ts';
 import { type DataType, DOUBLE, STRING } from '../../../core/types.ts';
-import { fieldReader } from '../../../functions/csv/read.ts';
+import { fieldReader } from '../../../functions/csv/field.ts';
 import { plainLiteral } from '../../../functions/json/plain-values.ts';
 import { sqlString, sqlType } from '../../../functions/sql/dialect.ts';
 import type { Emitter } from '../../../functions/sql/emitter.ts';

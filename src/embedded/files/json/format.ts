@@ -1,12 +1,11 @@
 import { STRING, type StructType } from '../../../core/types.ts';
-import { jsonTextSql } from '../../../functions/json/write.ts';
-import { sqlLiteral, sqlStruct } from '../../../functions/sql/dialect.ts';
+import { sqlLiteral } from '../../../functions/sql/dialect.ts';
 import { Emitter } from '../../../functions/sql/emitter.ts';
 import type { Query } from '../../duckdb/query.ts';
 import type { DataFile, FileFormat, FileTable, FormatContext } from '../format.ts';
 import { BadRecords } from '../text/bad-records.ts';
 import { FEW_ROWS, loadedScan } from '../text/load.ts';
-import { encodeLines } from '../text/write-lines.ts';
+import { encodeLines, recordSql } from '../text/write-lines.ts';
 import { inferJsonSchema } from './infer.ts';
 import { type JsonSurvey, NativeJson } from './native.ts';
 import { JsonSource } from './source.ts';
@@ -57,13 +56,8 @@ async function openJson(
 export const format: FileFormat = {
   open: openJson,
 
-  async encode(schema, values, emit, { env, options }) {
-    const records = options.forRecords(env.timeZone, { keepmicroseconds: 'true' });
-    return encodeLines(
-      jsonTextSql(emit.operand(sqlStruct(values.map(String)), schema), records, emit),
-      'json',
-      options,
-    );
+  async encode(schema, values, emit, { options }) {
+    return encodeLines(recordSql('to_json', schema, values, options.values, emit), 'json', options);
   },
 
   supports: (type) => type.kind !== 'interval',

@@ -84,7 +84,11 @@ export class ColumnReader {
     const from = leafType(stored);
     if (!from || !isReadable(from, type)) throw this.#mismatch(name, from?.simpleString() ?? stored, type);
     if (stored === 'INT96' || stored === sqlType(type)) return sql;
-    if (stored === 'VARIANT') return unlessNull(sql, this.#variant(`variant_to_parquet_variant(${sql})`));
+    if (stored === 'VARIANT')
+      return unlessNull(
+        sql,
+        this.#variant(`CAST(variant_to_parquet_variant(${sql}) AS STRUCT(metadata BLOB, value BLOB))`),
+      );
     if (stored.endsWith('_NS')) {
       const problem = `The column ${quoteName(name)} of ${this.#path} has nanoseconds, and a timestamp ends at microseconds.`;
       const fail = this.#host.raise(() => new SparkError('PARQUET_TYPE_ILLEGAL', problem));

@@ -1,8 +1,8 @@
 /** What becomes of the records of CSV and JSON that do not fit. */
 import type { Datum } from '../../../core/datum.ts';
 import { SparkError } from '../../../core/errors.ts';
+import { CORRUPT_COLUMN } from '../../../core/records/options.ts';
 import { quoteName, type StructType } from '../../../core/types.ts';
-import { CORRUPT_COLUMN } from '../../../functions/json/arguments.ts';
 import type { DataFile, FormatContext } from '../format.ts';
 
 const SHOWN_LENGTH = 100;
