@@ -1,6 +1,7 @@
 import { engines } from './api/session/engines.ts';
 
 engines.embedded = async (settings) => (await import('./embedded/engine.ts')).createEmbeddedEngine(settings);
+engines.cluster = async (settings) => (await import('./cluster/engine.ts')).connectCluster(settings);
 
 import { arrow } from './api/session/arrow.ts';
 

@@ -38,6 +38,7 @@ export type Evaluate = (expression: string, input?: unknown) => unknown;
 
 const OBJECT_GROUP = 'faisca';
 const DEBUGGER_IDLE_MS = 500;
+const DEBUGGER_USES = 100;
 const PAUSE_LIMIT_MS = 30_000;
 const TRAY_KEY = `faisca.inspector.${Math.random()}`;
 const TRAY = `globalThis[Symbol.for('${TRAY_KEY}')]`;
@@ -49,6 +50,7 @@ const scripts = new Map<string, Script>();
 const UNNAMED: Script = { url: '', isModule: false, sourceMapUrl: '' };
 let newestScriptId = 0;
 let connection: { readonly session: Session; readonly trayId: string } | undefined;
+let debuggerUses = 0;
 let debuggerTimer: NodeJS.Timeout | undefined;
 
 /** A session in the same thread answers before `post` returns. */
@@ -82,17 +84,21 @@ function post<Reply>(method: string, parameters?: object): Reply {
   return send(connect().session, method, parameters);
 }
 
-/** An enabled debugger slows promises down, so it stays on only while captures keep needing it. */
+function disableDebugger(): void {
+  clearTimeout(debuggerTimer);
+  debuggerTimer = undefined;
+  debuggerUses = 0;
+  post('Debugger.disable');
+}
+
+/**
+ * An enabled debugger slows promises down, so it stays on only while captures keep needing it. It also keeps each
+ * script that we evaluate, so under a steady load it starts afresh every so often.
+ */
 function enableDebugger(): void {
-  if (debuggerTimer) {
-    debuggerTimer.refresh();
-    return;
-  }
-  post('Debugger.enable', { maxScriptsCacheSize: 0 });
-  debuggerTimer = setTimeout(() => {
-    debuggerTimer = undefined;
-    post('Debugger.disable');
-  }, DEBUGGER_IDLE_MS).unref();
+  if (++debuggerUses > DEBUGGER_USES) disableDebugger();
+  if (!debuggerTimer) post('Debugger.enable', { maxScriptsCacheSize: 0 });
+  debuggerTimer = debuggerTimer?.refresh() ?? setTimeout(disableDebugger, DEBUGGER_IDLE_MS).unref();
 }
 
 function callOnTray(functionDeclaration: string, args?: Runtime.CallArgument[]): Runtime.RemoteObject {

@@ -27,7 +27,7 @@ export const PROMISE_FORM = '[promisify.custom]';
 export type PackageUse = { readonly file: string } | { readonly specifier: string; readonly from: string };
 
 /** Names the folder under which an executor finds the driver's packages, each at its path on the driver. */
-export const MODULE_ROOT_VARIABLE = 'FAISCA_MODULE_ROOT';
+const MODULE_ROOT_VARIABLE = 'FAISCA_MODULE_ROOT';
 
 /** The URL of our `dist/` folder. */
 export const OWN_ROOT = import.meta.url.replace(/(?<=\/(?:dist|src)\/)(?!.*\/(?:dist|src)\/).*$/, '');
@@ -47,9 +47,14 @@ export function fileOf(url: string): string {
   return url.startsWith('file:') ? fileURLToPath(url) : url;
 }
 
+/** An absolute path of the driver's, as a relative one that any system takes. */
+export function portablePath(file: string): string {
+  return file.replaceAll('\\', '/').replace(/^(\w:)?\/+/, '');
+}
+
 function relocated(file: string): string {
   const root = process.env[MODULE_ROOT_VARIABLE];
-  return root ? join(root, file.replace(/^\w:/, '').replaceAll('\\', '/')) : file;
+  return root ? join(root, portablePath(file)) : file;
 }
 
 /** Runs `source` as the module `file`, past any loader hook. An ES module that is loaded already is not run again. */

@@ -130,7 +130,8 @@ export class ShippedFunction {
     try {
       // Older versions of V8 show a variable that is not initialised yet as undefined.
       const value = scope[name];
-      return value !== undefined || this.source.isOwn ? value : this.inside((evaluate) => evaluate(name));
+      const isCache = this.source.syntax.variables.get(name)!.assigned === 'lazily';
+      return value !== undefined || isCache || this.source.isOwn ? value : this.inside((evaluate) => evaluate(name));
     } catch (error) {
       if ((error as Error).name !== 'ReferenceError') throw error;
       const advice = 'A closure is captured when the transformation is called. Declare the variable before that.';

@@ -1,0 +1,115 @@
+import type { MessageInitShape } from '@bufbuild/protobuf';
+import { SparkError } from '../../core/errors.ts';
+import type { ExecutePlanResponse, PlanSchema } from '../../protocol/generated/base_pb.ts';
+import type { CommandSchema } from '../../protocol/generated/commands_pb.ts';
+import { errorInfo } from './failures.ts';
+import { Progress } from './progress.ts';
+import { Backoff, type RemoteSession, type RequestOptions } from './remote-session.ts';
+
+export type Operation = NonNullable<MessageInitShape<typeof PlanSchema>['opType']>;
+
+export interface ExecutionOptions extends RequestOptions {
+  readonly description?: string;
+  readonly group?: string;
+  /** Housekeeping, which is no job to the user. */
+  readonly isQuiet?: boolean;
+}
+
+const REATTACHABLE = { requestOption: { case: 'reattachOptions', value: { reattachable: true } } } as const;
+
+/**
+ * Each response of an operation exactly once, pulled on demand. Spark ends a stream every so often, and a connection
+ * may break: either way, the next stream goes on after the last response that was seen.
+ */
+async function* resumedResponses(
+  session: RemoteSession,
+  opType: Operation,
+  operationId: string,
+  signal: AbortSignal,
+): AsyncGenerator<ExecutePlanResponse> {
+  const { client } = session;
+  let lastResponseId: string | undefined;
+  let backoff: Backoff | undefined;
+  for (let isSent = false; ; ) {
+    const request = { ...session.identity, operationId };
+    const stream: AsyncIterable<ExecutePlanResponse> = isSent
+      ? client.reattachExecute({ ...request, lastResponseId }, { signal })
+      : client.executePlan({ ...request, plan: { opType }, requestOptions: [REATTACHABLE] }, { signal });
+    isSent = true;
+    try {
+      let isComplete = false;
+      for await (const response of stream) {
+        lastResponseId = response.responseId;
+        backoff = undefined;
+        isComplete = response.responseType.case === 'resultComplete';
+        yield response;
+      }
+      if (isComplete) return;
+    } catch (error) {
+      // The connection broke before the request had reached Spark.
+      isSent =
+        lastResponseId !== undefined || errorInfo(error)?.get('errorClass') !== 'INVALID_HANDLE.OPERATION_NOT_FOUND';
+      backoff ??= new Backoff(session.settings);
+      if (isSent) await backoff.after(error, signal);
+    }
+  }
+}
+
+function withoutAccumulators(response: ExecutePlanResponse, session: RemoteSession): ExecutePlanResponse {
+  const gathered = response.observedMetrics.find(({ name }) => name === '__python_accumulator__');
+  if (!gathered) return response;
+  for (const { literalType } of gathered.values) session.onPythonAccumulator?.(literalType.value as Uint8Array);
+  return { ...response, observedMetrics: response.observedMetrics.filter((metrics) => metrics !== gathered) };
+}
+
+/** Runs a query or a command. Leaving the loop early, or the signal, stops it on the cluster too. */
+export async function* execution(
+  session: RemoteSession,
+  operation: Operation,
+  options: ExecutionOptions = {},
+): AsyncGenerator<ExecutePlanResponse> {
+  options.signal?.throwIfAborted();
+  const operationId = crypto.randomUUID();
+  const controller = new AbortController();
+  const description = options.description ?? (operation.case === 'root' ? 'query' : 'command');
+  const progress = options.isQuiet ? undefined : new Progress(description, options.group);
+  const release = (): void => {
+    if (controller.signal.aborted) return;
+    controller.abort();
+    // Releasing an operation that still runs interrupts it.
+    const request = { ...session.identity, operationId, release: { case: 'releaseAll', value: {} } } as const;
+    session.inBackground((call) => session.client.releaseExecute(request, call));
+  };
+  options.signal?.addEventListener('abort', release);
+  let rows = 0n;
+  try {
+    for await (const response of resumedResponses(session, operation, operationId, controller.signal)) {
+      const { responseType: content } = response;
+      if (content.case === 'executionProgress') progress?.update(content.value);
+      if (content.case === 'arrowBatch') {
+        if ((content.value.startOffset ?? rows) !== rows) {
+          throw new SparkError('INVALID_CURSOR', `Spark sent row ${content.value.startOffset} where ${rows} was due.`);
+        }
+        rows += content.value.rowCount;
+      }
+      yield withoutAccumulators(response, session);
+    }
+    progress?.end('succeeded');
+  } catch (error) {
+    const failure = await session.failure(error, options);
+    if (!options.signal?.aborted) progress?.end('failed', String(failure));
+    throw failure;
+  } finally {
+    progress?.end('cancelled');
+    options.signal?.removeEventListener('abort', release);
+    release();
+  }
+}
+
+export function commandExecution(
+  session: RemoteSession,
+  commandType: MessageInitShape<typeof CommandSchema>['commandType'],
+  options?: ExecutionOptions,
+): AsyncGenerator<ExecutePlanResponse> {
+  return execution(session, { case: 'command', value: { commandType } }, options);
+}
