@@ -1,8 +1,7 @@
-import type { Analyzed } from '../analyzer/analyze.ts';
-import type { Batch } from '../core/batch/batch.ts';
 import { Settings } from '../core/settings.ts';
 import type { StructType } from '../core/types.ts';
 import type { Engine, ExecuteOptions, ExplainMode, Result } from '../engine/engine.ts';
+import type { Job, JobOptions, JobResult } from '../engine/job.ts';
 import { isQuery } from '../parser/index.ts';
 import type { Command } from '../plan/command.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -10,7 +9,7 @@ import { storedRelation } from './cache.ts';
 import { runStatement } from './catalog/statements.ts';
 import { explainPlan } from './explain.ts';
 import { Host } from './host.ts';
-import { observe, Session } from './session.ts';
+import { Session } from './session.ts';
 import { substituteVariables } from './variables.ts';
 
 class EmbeddedEngine implements Engine {
@@ -38,7 +37,7 @@ class EmbeddedEngine implements Engine {
 
   async execute(plan: Plan, options: ExecuteOptions = {}): Promise<Result> {
     const analyzed = await this.#session.analyze(plan, options);
-    return { schema: analyzed.schema, batches: this.#stream(analyzed, options) };
+    return { schema: analyzed.schema, batches: this.#session.stream(analyzed, options) };
   }
 
   async command(command: Command, options: ExecuteOptions = {}): Promise<Plan | undefined> {
@@ -80,6 +79,11 @@ class EmbeddedEngine implements Engine {
     return undefined;
   }
 
+  async runJob(job: Job, options?: JobOptions): Promise<JobResult> {
+    const session = this.#session;
+    return (await session.host.scheduler()).runJob(job, { ...options, readFrame: session.readFrame.bind(session) });
+  }
+
   async newSession(): Promise<Engine> {
     return new EmbeddedEngine(this.#session.host);
   }
@@ -88,16 +92,6 @@ class EmbeddedEngine implements Engine {
     const { host } = this.#session;
     this.#closed ??= host.cache.invalidate(this.#session).then(() => host.release());
     return this.#closed;
-  }
-
-  async *#stream(analyzed: Analyzed, options: ExecuteOptions): AsyncIterable<Batch> {
-    const execution = await this.#session.start(analyzed.env, options);
-    try {
-      await observe(analyzed, execution, options);
-      yield* execution.stream(analyzed);
-    } finally {
-      await execution.query.close();
-    }
   }
 }
 

@@ -1,22 +1,121 @@
 /** Where a plan is cut for code that DuckDB cannot run. Each function gives a SELECT of the needed `columns`, in order. */
+import { schemaOf } from '../analyzer/frame.ts';
 import type { Foreign, Udfs } from '../analyzer/logical.ts';
+import type { Batch } from '../core/batch/batch.ts';
 import { notImplemented } from '../core/errors.ts';
+import { StructType } from '../core/types.ts';
+import type { RowSource } from '../engine/job.ts';
+import { defaultParallelism } from '../engine/job-settings.ts';
 import type { Attribute } from '../functions/typed.ts';
-import type { External } from '../plan/plan.ts';
+import type { External, ForeignCode } from '../plan/plan.ts';
+import type { Query } from './duckdb/query.ts';
 import type { Execution } from './execution.ts';
-import type { Host } from './host.ts';
+import type { ForeignRuntime } from './foreign/runtime.ts';
 import type { Relation } from './relation.ts';
+import type { Session } from './session.ts';
 
-export function openForeign(_node: Foreign, _columns: readonly Attribute[], _execution: Execution): Promise<string> {
-  throw notImplemented('A function over partitions or groups');
+const RUNTIMES: Partial<Record<ForeignCode['runtime'], () => Promise<ForeignRuntime>>> = {
+  js: () => import('./foreign/javascript.ts'),
+};
+
+function runtimeOf({ runtime }: ForeignCode): Promise<ForeignRuntime> {
+  const load = RUNTIMES[runtime];
+  if (!load) throw notImplemented(`A function written in ${runtime}`);
+  return load();
+}
+
+function pickColumns({ schema, length, columns }: Batch, positions: readonly number[]): Batch {
+  return { schema: new StructType(positions.map((i) => schema.fields[i])), length, columns: positions.map((i) => columns[i]) };
+}
+
+/** Loads some columns of the batches into the query. */
+async function selectOf(query: Query, schema: StructType, batches: AsyncIterable<Batch>, positions: readonly number[]): Promise<string> {
+  if (positions.length === 0) {
+    let rows = 0;
+    for await (const { length } of batches) rows += length;
+    return `SELECT true FROM range(${rows})`;
+  }
+  async function* narrowed(): AsyncIterable<Batch> {
+    for await (const batch of batches) yield pickColumns(batch, positions);
+  }
+  return `SELECT * FROM ${await query.load(new StructType(positions.map((i) => schema.fields[i])), narrowed())}`;
+}
+
+function positionsIn(all: readonly Attribute[], columns: readonly Attribute[]): number[] {
+  return columns.map(({ id }) => all.findIndex((attribute) => attribute.id === id));
+}
+
+export async function openForeign(node: Foreign, columns: readonly Attribute[], execution: Execution): Promise<string> {
+  const batches = (await runtimeOf(node.code)).mapBatches(node, execution);
+  return selectOf(execution.query, node.code.schema, batches, positionsIn(node.output, columns));
+}
+
+/** Rows go to the functions in runs of about this many, so that a run is worth a task and many tasks share the work. */
+const RUN_ROWS = 1 << 17;
+const RUN_BATCHES = 256;
+
+async function* runsOf(batches: AsyncIterable<Batch>): AsyncIterable<Batch[]> {
+  let run: Batch[] = [];
+  let rows = 0;
+  // Starting small spreads even a few slow calls over the cores.
+  let wanted = 1;
+  for await (const batch of batches) {
+    rows += batch.length;
+    if (run.push(batch) < RUN_BATCHES && rows < wanted) continue;
+    yield run;
+    wanted = Math.min(RUN_ROWS, wanted + rows / 2);
+    run = [];
+    rows = 0;
+  }
+  if (run.length > 0) yield run;
+}
+
+/** Works on up to `width` items at a time, and yields the results in order. */
+async function* inParallel<T, U>(items: AsyncIterable<T>, width: number, work: (item: T) => Promise<U[]>): AsyncIterable<U> {
+  const pending: Promise<U[]>[] = [];
+  for await (const item of items) {
+    const result = work(item);
+    // The failure is reported when its turn comes, unless an earlier one is.
+    result.catch(() => {});
+    if (pending.push(result) > width) yield* await pending.shift()!;
+  }
+  for (const result of pending) yield* await result;
 }
 
 /** Some of the columns are the functions' results, and the others come from `node.input`. */
-export function openUdfs(_node: Udfs, _columns: readonly Attribute[], _execution: Execution): Promise<string> {
-  throw notImplemented('A user-defined function');
+export async function openUdfs(node: Udfs, columns: readonly Attribute[], execution: Execution): Promise<string> {
+  const isNeeded = ({ id }: Attribute): boolean => columns.some((column) => column.id === id);
+  const bindings = node.bindings.filter(({ attribute }) => isNeeded(attribute));
+  const results = bindings.map(({ attribute }) => attribute);
+  const args = bindings.map(({ value }) => value.args as readonly Attribute[]);
+  const passed = columns.filter(({ id }) => !results.some((result) => result.id === id));
+  if (bindings.length === 0 && passed.length > 0) return execution.sql({ plan: node.input, output: passed });
+  const read = [...new Map([...passed, ...args.flat()].map((column) => [column.id, column])).values()];
+  const functions = await Promise.all(bindings.map(async ({ value }) => (await runtimeOf(value.udf)).scalar(value.udf, execution)));
+  const schema = schemaOf([...read, ...results]);
+
+  async function withResults(run: Batch[]): Promise<Batch[]> {
+    const argumentsOf = (i: number): Batch[] => run.map((batch) => pickColumns(batch, positionsIn(read, args[i])));
+    const vectors = await Promise.all(functions.map((apply, i) => apply(argumentsOf(i))));
+    return run.map(({ length, columns }, b) => ({ schema, length, columns: [...columns, ...vectors.map((all) => all[b])] }));
+  }
+
+  const width = 2 * defaultParallelism(execution.env.settings);
+  const batches = inParallel(runsOf(execution.stream({ plan: node.input, output: read })), width, withResults);
+  return selectOf(execution.query, schema, batches, positionsIn([...read, ...results], columns));
 }
 
-/** A checkpoint's source is a relation already. */
-export function openExternal({ source }: External, _host: Host): Relation {
-  return source as Relation;
+/** The rows of an RDD. A checkpoint's source is a relation already. */
+export function openExternal({ source, schema }: External, session: Session): Relation {
+  if (!('dataset' in source)) return source as Relation;
+  const { dataset } = source as RowSource;
+  return {
+    schema,
+    description: `RDD[${dataset.id}]`,
+    async scan(query, { columns }) {
+      const { datasetBatches } = await import('./foreign/javascript.ts');
+      const options = { signal: query.signal, readFrame: session.readFrame.bind(session) };
+      return selectOf(query, schema, datasetBatches(session.host, dataset, schema, options), columns);
+    },
+  };
 }

@@ -1,5 +1,6 @@
 import type { Settings } from '../core/settings.ts';
 import type { Plan } from '../plan/plan.ts';
+import type { Scheduler } from './scheduler/scheduler.ts';
 import { CachedFrames } from './cache.ts';
 import type { Database } from './duckdb/database.ts';
 
@@ -10,6 +11,7 @@ export class Host {
   readonly globalViews = new Map<string, Plan>();
   readonly #cleanUps: (() => Promise<void>)[] = [];
   #database?: Promise<Database>;
+  #scheduler?: Promise<Scheduler>;
   #sessions = 0;
 
   constructor(settings: Settings) {
@@ -25,6 +27,15 @@ export class Host {
     return this.#database;
   }
 
+  scheduler(): Promise<Scheduler> {
+    this.#scheduler ??= import('./scheduler/scheduler.ts').then(({ Scheduler }) => {
+      const scheduler = new Scheduler(this.settings);
+      this.onClose(() => scheduler.close());
+      return scheduler;
+    });
+    return this.#scheduler;
+  }
+
   onClose(cleanUp: () => Promise<void>): void {
     this.#cleanUps.push(cleanUp);
   }
@@ -35,7 +46,7 @@ export class Host {
 
   async release(): Promise<void> {
     if (--this.#sessions > 0) return;
-    await Promise.allSettled([this.#database]);
+    await Promise.allSettled([this.#database, this.#scheduler]);
     for (const cleanUp of this.#cleanUps.splice(0).reverse()) await cleanUp();
   }
 }

@@ -1,3 +1,6 @@
+import type { Batch } from '../core/batch/batch.ts';
+import { internalError } from '../core/errors.ts';
+import type { Dataset } from '../engine/job.ts';
 import { type Analyzed, analyze } from '../analyzer/analyze.ts';
 import type { Catalog } from '../analyzer/context.ts';
 import type { Settings } from '../core/settings.ts';
@@ -32,7 +35,7 @@ export class Session {
       database: catalog.currentDatabase,
       temporaryView: (key) => catalog.temporaryView(key),
       table: (node) => catalog.table(node),
-      read: (node) => (node.kind === 'read' ? this.sources.open(node, options) : openExternal(node, host)),
+      read: (node) => (node.kind === 'read' ? this.sources.open(node, options) : openExternal(node, this)),
       udf: (name) => this.udfs.get(name),
       cacheKey: (node) => (host.cache.has(node) ? node : undefined),
       compute: (value, env) => this.using(env, options, (execution) => execution.evaluate(value)),
@@ -49,6 +52,22 @@ export class Session {
     const execution = await this.start(env, options);
     try {
       return await work(execution);
+    } finally {
+      await execution.query.close();
+    }
+  }
+
+  /** The rows of the query behind an RDD. */
+  async *readFrame({ definition }: Dataset, signal: AbortSignal): AsyncIterable<Batch> {
+    if (definition.kind !== 'frame') throw internalError('Only a frame has rows to read.');
+    yield* this.stream(await this.analyze(definition.plan, { signal }), { signal });
+  }
+
+  async *stream(analyzed: Analyzed, options: ExecuteOptions): AsyncIterable<Batch> {
+    const execution = await this.start(analyzed.env, options);
+    try {
+      await observe(analyzed, execution, options);
+      yield* execution.stream(analyzed);
     } finally {
       await execution.query.close();
     }

@@ -1,6 +1,7 @@
 import type { Batch } from '../core/batch/batch.ts';
 import type { Settings } from '../core/settings.ts';
 import type { StructType } from '../core/types.ts';
+import type { JobEngine } from './job.ts';
 import type { Command } from '../plan/command.ts';
 import type { Plan } from '../plan/plan.ts';
 
@@ -22,7 +23,7 @@ export interface Result {
 export type ExplainMode = 'simple' | 'extended' | 'formatted' | 'cost' | 'codegen';
 
 /** One session of an engine. The API calls commands one at a time, in the user's order; the rest may overlap. */
-export interface Engine {
+export interface Engine extends JobEngine {
   /** The settings as this process knows them. Change them by the command `configure`. */
   readonly settings: Settings;
   /** The engine's value of a setting, defaults included. */

@@ -4,7 +4,7 @@ import type { Expression } from '../../plan/expression.ts';
 import { planWithSchema, type SchemaLike } from '../session/schemas.ts';
 import { isPlainObject, textArgument, wrongArgument } from './arguments.ts';
 import { Column, named, placed, referenceOf, referencesOf } from './column.ts';
-import { Exploration } from './exploration.ts';
+import { FrameFunctions } from '../rdd/frame-functions.ts';
 import { cubeSets, GroupedData, rollupSets } from './grouped-data.ts';
 import { type Conformance, conform } from './rewrites/conform.ts';
 import { transpose } from './rewrites/transpose.ts';
@@ -40,7 +40,7 @@ function assignment(name: string, col: unknown): { name: string; value: Expressi
  * @example
  * await exams.where('result > 70').groupBy('school').agg(F.avg('result').alias('mean')).show();
  */
-export class DataFrame<R = Untyped> extends Exploration<R> {
+export class DataFrame<R = Untyped> extends FrameFunctions<R> {
   /** A column of this very frame, which tells the sides of a join apart: `a.col('id').equalTo(b.col('id'))`. */
   col<const S extends Reference<R>>(name: S): Column<IfUntyped<R, Untyped, Ref<S>>, OutputName<S>, never> {
     return placed(named(textArgument('name', name), this.plan.planId)) as Column<Untyped, Untyped, never>;

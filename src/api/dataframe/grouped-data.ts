@@ -2,13 +2,17 @@ import { callSite, SparkError } from '../../core/errors.ts';
 import { alias, call } from '../../plan/build.ts';
 import type { Expression } from '../../plan/expression.ts';
 import type { Grouping, Plan } from '../../plan/plan.ts';
+import type { PartitionResult } from '../../executor/partition.ts';
+import { applyToGroups, CogroupedData, type GroupKey } from '../rdd/grouped-functions.ts';
+import type { SchemaLike } from '../session/schemas.ts';
+import type { RowOfSchema } from './typing/schemas.ts';
 import { isPlainObject, textArgument, wrongArgument } from './arguments.ts';
 import { Column, expressionOf, named, referenceOf } from './column.ts';
 import type { DataFrame } from './dataframe.ts';
 import type { Frame } from './frame.ts';
 import { numericAggregates, pivotValues } from './rewrites/grouping.ts';
 import { int, type Probe } from './rewrites/probe.ts';
-import type { ColumnOf, ColumnOrName, Many, Name, Reference, Untyped } from './typing/columns.ts';
+import type { ColumnOf, ColumnOrName, Many, Name, Reference, RowOf, Untyped } from './typing/columns.ts';
 import type { Aggregated } from './typing/rows.ts';
 
 type ExplicitGrouping = Exclude<Grouping, { kind: 'all' }>;
@@ -127,6 +131,25 @@ export class GroupedData<R = Untyped, Keys = Untyped> {
       column: referenceOf(pivotCol),
       values: values?.map(expressionOf),
     });
+  }
+
+  /**
+   * Calls a function with all rows of each group, on all cores. It gives rows of `schema`.
+   *
+   * @example
+   * df.groupBy('school').applyInGroups((rows, { school }) => [{ school, exams: rows.length }], 'school string, exams int');
+   */
+  applyInGroups<const S extends SchemaLike>(
+    f: (rows: RowOf<R>[], key: GroupKey<Keys>) => PartitionResult<unknown>,
+    schema: S,
+  ): DataFrame<RowOfSchema<S>> {
+    return applyToGroups([this], f, schema);
+  }
+
+  /** Sets the groups of another frame beside these, for `applyInGroups`. */
+  cogroup<Other, OtherKeys>(other: GroupedData<Other, OtherKeys>): CogroupedData<R, Other, Keys> {
+    if (other instanceof GroupedData) return new CogroupedData(this, other);
+    throw wrongArgument('NOT_GROUPED_DATA', 'other', 'the result of groupBy', other);
   }
 
   #numeric(name: string, cols: readonly unknown[]): DataFrame {

@@ -1,3 +1,5 @@
+import { TRAVEL, type Travel } from '../../closure/index.ts';
+import { DRIVER_ADVICE } from '../rdd/core.ts';
 import { callSite, SparkError } from '../../core/errors.ts';
 import { StructType } from '../../core/types.ts';
 import type { Engine, RunOptions } from '../../engine/engine.ts';
@@ -7,6 +9,11 @@ import { DataFrame } from '../dataframe/dataframe.ts';
 import type { Untyped } from '../dataframe/typing/columns.ts';
 import type { RowOfObjects, RowOfSchema } from '../dataframe/typing/schemas.ts';
 import { type ArrowData, isArrowData, planOfArrow } from './arrow.ts';
+import { addLocalFiles, listedFiles } from '../../executor/spark-files.ts';
+import { planOfRdd } from '../rdd/from-rdd.ts';
+import { RDD } from '../rdd/rdd.ts';
+import { SparkContext } from '../rdd/spark-context.ts';
+import { UdfRegistration } from '../rdd/udf.ts';
 import { SparkSessionBuilder } from './builder.ts';
 import { type LocalSchema, localPlan } from './local-data.ts';
 import { mayNameViews } from './plan-parts.ts';
@@ -42,11 +49,14 @@ export class SparkSession implements AsyncDisposable {
 
   readonly #isChild: boolean;
 
+  #context: SparkContext | undefined;
+
   /** @internal */
   constructor(engine: Engine, parent?: SparkSession) {
     this.runtime = new Runtime(engine);
     this.conf = new RuntimeConfig(this.runtime);
     this.#isChild = parent !== undefined;
+    addLocalFiles(listedFiles(engine.settings.get('spark.files')));
     SparkSession.running.add(this);
   }
 
@@ -75,6 +85,17 @@ export class SparkSession implements AsyncDisposable {
   /** Whether `stop` has been called. */
   get isStopped(): boolean {
     return this.runtime.isStopped;
+  }
+
+  /** Makes RDDs, broadcast variables and accumulators. */
+  get sparkContext(): SparkContext {
+    this.#context ??= new SparkContext(this);
+    return this.#context;
+  }
+
+  /** Names functions for SQL: `spark.udf.register('twice', (n: number) => n * 2, 'bigint')`. */
+  get udf(): UdfRegistration {
+    return new UdfRegistration(this.runtime);
   }
 
   /** Reads files and tables: `spark.read.csv('exams.csv', { header: true })`. */
@@ -128,10 +149,11 @@ export class SparkSession implements AsyncDisposable {
    * spark.createDataFrame([[1, 'Ana']], 'id int, name string');
    */
   createDataFrame(table: ArrowData, schema?: SchemaLike | readonly string[]): DataFrame;
-  createDataFrame<T>(data: Iterable<T>): DataFrame<RowOfObjects<T>>;
-  createDataFrame<const S extends LocalSchema>(data: Iterable<unknown>, schema: S): DataFrame<RowOfSchema<S>>;
-  createDataFrame(data: Iterable<unknown>, schema?: LocalSchema): DataFrame;
-  createDataFrame(data: Iterable<unknown> | ArrowData, schema?: LocalSchema): DataFrame {
+  createDataFrame<T>(data: Iterable<T> | RDD<T>): DataFrame<RowOfObjects<T>>;
+  createDataFrame<const S extends LocalSchema>(data: Iterable<unknown> | RDD<unknown>, schema: S): DataFrame<RowOfSchema<S>>;
+  createDataFrame(data: Iterable<unknown> | RDD<unknown>, schema?: LocalSchema): DataFrame;
+  createDataFrame(data: Iterable<unknown> | RDD<unknown> | ArrowData, schema?: LocalSchema): DataFrame {
+    if (data instanceof RDD) return this.frame(planOfRdd(data, schema));
     if (!isArrowData(data)) return this.frame(localPlan(data, schema));
     const frame = this.frame(stepOf(planOfArrow(data)));
     return Array.isArray(schema) ? frame.toDF(schema) : schema ? frame.to(schema as SchemaLike) : frame;
@@ -155,6 +177,11 @@ export class SparkSession implements AsyncDisposable {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.stop();
+  }
+
+  /** @internal */
+  [TRAVEL](): Travel {
+    return { refusal: 'a SparkSession, which works on the driver only', advice: DRIVER_ADVICE };
   }
 
   /**

@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { publish } from '../../core/events.ts';
-import type { ExecutorArguments, Reply, Request, TaskRequest } from './messages.ts';
+import type { ExecutorSetup, Reply, Request, TaskRequest } from './messages.ts';
 
 const MIB = 1 << 20;
 /** The time that an executor has to dispose of its resources. */
@@ -31,10 +31,11 @@ export class ExecutorProcess {
   #settle: ((reply: Reply) => void) | undefined;
   #stageId: number | undefined;
 
-  constructor(setup: ExecutorArguments) {
+  constructor({ environment, ...setup }: ExecutorSetup) {
     const main = fileURLToPath(import.meta.resolve('#dist/embedded/scheduler/main.js'));
     this.#child = fork(main, [JSON.stringify(setup)], {
       execArgv: nodeFlags(setup.memory),
+      env: { ...process.env, ...environment },
       serialization: 'advanced',
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
     });

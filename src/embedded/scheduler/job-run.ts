@@ -36,9 +36,9 @@ export class JobRun {
   readonly resources: Resources;
   readonly #controller = new AbortController();
   readonly #ended = new Promise((resolve) => this.signal.addEventListener('abort', resolve));
-  readonly #readFrame: ReadFrame;
+  readonly #readFrame: ReadFrame | undefined;
 
-  constructor(resources: Resources, readFrame: ReadFrame) {
+  constructor(resources: Resources, readFrame?: ReadFrame) {
     this.resources = resources;
     this.#readFrame = readFrame;
   }
@@ -120,7 +120,7 @@ export class JobRun {
 
   async #storeFrame(frame: Dataset, production: Production): Promise<void> {
     const { store, scratch } = this.resources;
-    const output = await storeBatches(this.#readFrame(frame, this.signal), frame.partitions, scratch.newPath('frame'));
+    const output = await storeBatches(this.#readFrame!(frame, this.signal), frame.partitions, scratch.newPath('frame'));
     store.add(production, 0, output);
   }
 }

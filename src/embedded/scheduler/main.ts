@@ -5,6 +5,7 @@ import { disposeExecutorResources } from '../../closure/index.ts';
 import { SparkError } from '../../core/errors.ts';
 import { describeFailure } from '../../executor/failure.ts';
 import type { Block, StageProgram } from '../../executor/stage.ts';
+import { addLocalFiles } from '../../executor/spark-files.ts';
 import { runTask } from '../../executor/task.ts';
 import { BlockCache } from './block-cache.ts';
 import { type BlockList, LostBlocks, OutputWriter, readBlocks } from './block-files.ts';
@@ -15,6 +16,7 @@ const CACHE_SHARE = 0.3;
 
 const setup: ExecutorArguments = JSON.parse(process.argv[2]);
 const cache = new BlockCache(setup.memory * CACHE_SHARE);
+addLocalFiles(setup.files);
 let program: StageProgram;
 let isBusy = false;
 

@@ -39,4 +39,10 @@ export interface ExecutorArguments {
   readonly driverPid: number;
   readonly memory: number;
   readonly scratchDirectory: string;
+  readonly files: readonly string[];
+}
+
+export interface ExecutorSetup extends ExecutorArguments {
+  /** Kept off the command line, where others could read it. */
+  readonly environment: Readonly<Record<string, string>>;
 }

@@ -1,7 +1,7 @@
 /** Hands out executors to tasks. Jobs take turns, so that a small one does not wait for all of a large one. */
 import type { Stage } from '../../engine/job-stages.ts';
 import { ExecutorProcess } from './executor-process.ts';
-import type { ExecutorArguments, Request } from './messages.ts';
+import type { ExecutorSetup, Request } from './messages.ts';
 
 export interface Demand {
   /** Tasks of one job share this signal, and leave the queue when it aborts. */
@@ -20,7 +20,7 @@ interface Waiter extends Demand {
 const LOOKAHEAD = 64;
 
 export class Pool {
-  readonly #setup: ExecutorArguments;
+  readonly #setup: ExecutorSetup;
   readonly #executors: (ExecutorProcess | undefined)[];
   readonly #free: Set<number>;
   readonly #queues = new Map<AbortSignal, { readonly waiters: Waiter[]; readonly onAbort: () => void }>();
@@ -28,7 +28,7 @@ export class Pool {
   readonly #running = new Map<number, number>();
   #dispatchIsDue = false;
 
-  constructor(size: number, setup: ExecutorArguments) {
+  constructor(size: number, setup: ExecutorSetup) {
     this.#setup = setup;
     this.#executors = new Array(size).fill(undefined);
     this.#free = new Set(this.#executors.keys());

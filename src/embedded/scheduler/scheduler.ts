@@ -14,13 +14,14 @@ import { MAX_RESULT_SIZE, poolSettings } from './settings.ts';
 import { Production, Store } from './store.ts';
 
 export interface SchedulerOptions extends JobOptions {
-  readonly readFrame: ReadFrame;
+  /** Needed where the lineage has a `frame`. */
+  readonly readFrame?: ReadFrame;
 }
 
 function startResources(settings: Settings): Resources {
-  const { executors, memory, maxFailures, localDirectory } = poolSettings(settings);
+  const { executors, maxFailures, localDirectory, ...setup } = poolSettings(settings);
   const scratch = new Scratch(localDirectory);
-  const pool = new Pool(executors, { driverPid: process.pid, memory, scratchDirectory: scratch.directory });
+  const pool = new Pool(executors, { ...setup, driverPid: process.pid, scratchDirectory: scratch.directory });
   return { pool, scratch, maxFailures, store: new Store(scratch, (paths) => pool.tellAll({ kind: 'forget', paths })) };
 }
 
@@ -46,7 +47,7 @@ export class Scheduler {
     const { dataset } = job;
     if (job.kind === 'collect') return { blocks: await this.#collect(dataset, job.partitions, options), bytes: 0 };
     if (job.kind === 'release') {
-      this.#resources?.store.clear(this.#resources.store.productionOf(dataset));
+      this.release(dataset);
       return { blocks: [], bytes: 0 };
     }
     await this.#run(options, (run) => run.provide(dataset, allPartitions(dataset)));
@@ -64,6 +65,10 @@ export class Scheduler {
     } finally {
       this.#resources!.store.clear(production);
     }
+  }
+
+  release(dataset: Dataset): void {
+    this.#resources?.store.clear(this.#resources.store.productionOf(dataset));
   }
 
   async close(): Promise<void> {

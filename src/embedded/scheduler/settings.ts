@@ -1,4 +1,6 @@
 import { tmpdir, totalmem } from 'node:os';
+import { resolve } from 'node:path';
+import { listedFiles } from '../../executor/spark-files.ts';
 import { SparkError } from '../../core/errors.ts';
 import { bytesSetting, integerSetting, type Settings, textSetting } from '../../core/settings.ts';
 import { localMaster } from '../../engine/job-settings.ts';
@@ -6,6 +8,7 @@ import { localMaster } from '../../engine/job-settings.ts';
 const MIB = 1 << 20;
 const LEAST_MEMORY = 64 * MIB;
 
+const ENVIRONMENT_PREFIX = 'spark.executorEnv.';
 const EXECUTOR_MEMORY = bytesSetting('spark.executor.memory', '1g');
 const MAX_FAILURES = integerSetting('spark.task.maxFailures', '4');
 const LOCAL_DIRECTORY = textSetting('spark.local.dir', tmpdir);
@@ -18,6 +21,9 @@ export interface PoolSettings {
   /** How often a task may fail before its job does. */
   readonly maxFailures: number;
   readonly localDirectory: string;
+  readonly files: readonly string[];
+  /** Added to the environment that executors inherit. */
+  readonly environment: Readonly<Record<string, string>>;
 }
 
 /** Unless the user says otherwise, the executors may use half of the machine, and each at most 4 GiB. */
@@ -35,10 +41,13 @@ function executorMemory(settings: Settings, executors: number): number {
 
 export function poolSettings(settings: Settings): PoolSettings {
   const { cores, tries } = localMaster(settings);
+  const variables = settings.entries().filter(([key]) => key.startsWith(ENVIRONMENT_PREFIX)).map(([key, value]) => [key.slice(ENVIRONMENT_PREFIX.length), value]);
   return {
     executors: cores,
     memory: executorMemory(settings, cores),
     maxFailures: tries ?? settings.read(MAX_FAILURES),
     localDirectory: settings.read(LOCAL_DIRECTORY),
+    files: listedFiles(settings.get('spark.files')).map((path) => resolve(path)),
+    environment: Object.fromEntries(variables),
   };
 }

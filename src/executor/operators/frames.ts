@@ -9,10 +9,13 @@ import { SparkError } from '../../core/errors.ts';
 import { typeFromJson } from '../../core/type-json.ts';
 import { type DataType, StructType } from '../../core/types.ts';
 import { datumConverter } from '../../core/values/to-datum.ts';
+import { isRecord } from '../../core/values/value.ts';
+import { discardAccumulatorUpdates } from '../accumulator.ts';
+import { Witnesses } from '../witnesses.ts';
 import { type Values, zipPairs } from '../codec/columns.ts';
 import { compiled } from '../compile.ts';
 import { errorText } from '../failure.ts';
-import { chunksOf, expand, type Flow, type Stream } from '../flow.ts';
+import { chunksOf, expand, type Flow, pushRecords, type Stream } from '../flow.ts';
 import { promiseError } from '../fusion.ts';
 import { resultChunks } from '../partition.ts';
 import type { Call, Callable, UserFunction } from './call.ts';
@@ -55,10 +58,14 @@ export function rowsOfBatches({ inputs, options }: Call<undefined, BatchInput>):
   return { chunks: expand(batchesOf(inputs[0], structOf(options.schema)), records) };
 }
 
-export function batchesOfRows({ inputs, options }: Call<undefined, { schema: unknown }>): Flow {
+/** Where the schema has one column, a record that is no row is its value. With `alwaysWrap`, every record is. */
+export function batchesOfRows({ inputs, options }: Call<undefined, { schema: unknown; alwaysWrap?: boolean }>): Flow {
   const schema = structOf(options.schema);
+  const isValue = (record: unknown): boolean =>
+ options.alwaysWrap || (schema.fields.length === 1 && !Array.isArray(record) && !isRecord(record));
+  const rowOf = (record: unknown): unknown => (isValue(record) ? [record] : record);
   const encoded = (rows: Values): Values[] =>
-    rows.length ? [[encodeBatch(batchOfRows(schema, Array.from(rows)))]] : [];
+    rows.length ? [[encodeBatch(batchOfRows(schema, Array.from(rows, rowOf)))]] : [];
   return { chunks: expand(chunksOf(inputs[0]), encoded) };
 }
 
@@ -134,4 +141,14 @@ export function applyInGroups({ inputs, code, options }: Call<UserFunction, { ke
     }
   }
   return { chunks: chunks() };
+}
+
+/** Leaves the records from which a schema is inferred. */
+export async function witnesses({ inputs }: Call): Promise<Flow> {
+  const seen = new Witnesses();
+  const kept: unknown[] = [];
+  await pushRecords(inputs[0], { push: (record) => seen.isNew(record) && kept.push(record) });
+  // The query computes these records again, and only that run counts.
+  discardAccumulatorUpdates();
+  return { chunks: [kept] };
 }

@@ -2,3 +2,4 @@
 export * from './columns.ts';
 export * from './generated/builtins.ts';
 export * from './pyspark-forms.ts';
+export { udf } from '../../rdd/udf.ts';
