@@ -56,6 +56,7 @@ export type { Value } from './core/values/value.ts';
 export { Variant } from './core/values/variant.ts';
 
 arrow.codec = () => import('./protocol/arrow.ts');
+
 export { CogroupedData } from './api/rdd/grouped-functions.ts';
 export type { JoinOptions } from './api/rdd/joins.ts';
 export { HashPartitioner, Partitioner, RangePartitioner } from './api/rdd/partitioner.ts';
@@ -65,6 +66,7 @@ export { SparkContext } from './api/rdd/spark-context.ts';
 export { StatCounter } from './api/rdd/stat-counter.ts';
 export type { Pair } from './api/rdd/typing.ts';
 export type { UserDefinedFunction } from './api/rdd/udf.ts';
+export { type PerExecutor, perExecutor } from './closure/index.ts';
 export { type EngineEvent, onEngineEvent } from './core/events.ts';
 export type { AsyncOptions } from './engine/job-datasets.ts';
 export { Accumulator, type AccumulatorParam } from './executor/accumulator.ts';
@@ -72,4 +74,3 @@ export { Broadcast } from './executor/broadcast.ts';
 export { batches, type Partition } from './executor/partition.ts';
 export { SparkFiles } from './executor/spark-files.ts';
 export { TaskContext } from './executor/task-context.ts';
-export { type PerExecutor, perExecutor } from './closure/index.ts';

@@ -25,11 +25,20 @@ function runtimeOf({ runtime }: ForeignCode): Promise<ForeignRuntime> {
 }
 
 function pickColumns({ schema, length, columns }: Batch, positions: readonly number[]): Batch {
-  return { schema: new StructType(positions.map((i) => schema.fields[i])), length, columns: positions.map((i) => columns[i]) };
+  return {
+    schema: new StructType(positions.map((i) => schema.fields[i])),
+    length,
+    columns: positions.map((i) => columns[i]),
+  };
 }
 
 /** Loads some columns of the batches into the query. */
-async function selectOf(query: Query, schema: StructType, batches: AsyncIterable<Batch>, positions: readonly number[]): Promise<string> {
+async function selectOf(
+  query: Query,
+  schema: StructType,
+  batches: AsyncIterable<Batch>,
+  positions: readonly number[],
+): Promise<string> {
   if (positions.length === 0) {
     let rows = 0;
     for await (const { length } of batches) rows += length;
@@ -71,7 +80,11 @@ async function* runsOf(batches: AsyncIterable<Batch>): AsyncIterable<Batch[]> {
 }
 
 /** Works on up to `width` items at a time, and yields the results in order. */
-async function* inParallel<T, U>(items: AsyncIterable<T>, width: number, work: (item: T) => Promise<U[]>): AsyncIterable<U> {
+async function* inParallel<T, U>(
+  items: AsyncIterable<T>,
+  width: number,
+  work: (item: T) => Promise<U[]>,
+): AsyncIterable<U> {
   const pending: Promise<U[]>[] = [];
   for await (const item of items) {
     const result = work(item);
@@ -91,13 +104,19 @@ export async function openUdfs(node: Udfs, columns: readonly Attribute[], execut
   const passed = columns.filter(({ id }) => !results.some((result) => result.id === id));
   if (bindings.length === 0 && passed.length > 0) return execution.sql({ plan: node.input, output: passed });
   const read = [...new Map([...passed, ...args.flat()].map((column) => [column.id, column])).values()];
-  const functions = await Promise.all(bindings.map(async ({ value }) => (await runtimeOf(value.udf)).scalar(value.udf, execution)));
+  const functions = await Promise.all(
+    bindings.map(async ({ value }) => (await runtimeOf(value.udf)).scalar(value.udf, execution)),
+  );
   const schema = schemaOf([...read, ...results]);
 
   async function withResults(run: Batch[]): Promise<Batch[]> {
     const argumentsOf = (i: number): Batch[] => run.map((batch) => pickColumns(batch, positionsIn(read, args[i])));
     const vectors = await Promise.all(functions.map((apply, i) => apply(argumentsOf(i))));
-    return run.map(({ length, columns }, b) => ({ schema, length, columns: [...columns, ...vectors.map((all) => all[b])] }));
+    return run.map(({ length, columns }, b) => ({
+      schema,
+      length,
+      columns: [...columns, ...vectors.map((all) => all[b])],
+    }));
   }
 
   const width = 2 * defaultParallelism(execution.env.settings);

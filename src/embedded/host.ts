@@ -1,8 +1,8 @@
 import type { Settings } from '../core/settings.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { Scheduler } from './scheduler/scheduler.ts';
 import { CachedFrames } from './cache.ts';
 import type { Database } from './duckdb/database.ts';
+import type { Scheduler } from './scheduler/scheduler.ts';
 
 /** What the sessions of one engine share. Each heavy part starts on first use, and all go with the last session. */
 export class Host {

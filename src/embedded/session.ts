@@ -1,10 +1,10 @@
-import type { Batch } from '../core/batch/batch.ts';
-import { internalError } from '../core/errors.ts';
-import type { Dataset } from '../engine/job.ts';
 import { type Analyzed, analyze } from '../analyzer/analyze.ts';
 import type { Catalog } from '../analyzer/context.ts';
+import type { Batch } from '../core/batch/batch.ts';
+import { internalError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
 import type { ExecuteOptions, RunOptions } from '../engine/engine.ts';
+import type { Dataset } from '../engine/job.ts';
 import type { Environment } from '../functions/environment.ts';
 import type { Udf } from '../plan/expression.ts';
 import type { Plan } from '../plan/plan.ts';

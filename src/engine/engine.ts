@@ -1,9 +1,9 @@
 import type { Batch } from '../core/batch/batch.ts';
 import type { Settings } from '../core/settings.ts';
 import type { StructType } from '../core/types.ts';
-import type { JobEngine } from './job.ts';
 import type { Command } from '../plan/command.ts';
 import type { Plan } from '../plan/plan.ts';
+import type { JobEngine } from './job.ts';
 
 export interface RunOptions {
   readonly signal?: AbortSignal;

@@ -11,7 +11,14 @@ export interface RequestedPartitioning {
 }
 
 const KEEPS_COLUMNS = new Set<Plan['kind']>(['filter', 'hint', 'observe', 'sample', 'sort', 'withViews']);
-const KEEPS_PARTITIONS = new Set<Plan['kind']>(['project', 'withColumns', 'rename', 'drop', 'nameColumns', 'subqueryAlias']);
+const KEEPS_PARTITIONS = new Set<Plan['kind']>([
+  'project',
+  'withColumns',
+  'rename',
+  'drop',
+  'nameColumns',
+  'subqueryAlias',
+]);
 
 /** What the nearest `repartition`, `coalesce` or `range` asked for, where the steps above it keep the partitions. */
 export function requestedPartitioning(root: Plan): RequestedPartitioning {

@@ -26,9 +26,11 @@ export class Witnesses {
       if (this.#children.get(place)!.isNew(child, depth + 1)) isNew = true;
     };
     if (depth === MAX_DEPTH) return isNew;
-    if (kind === 'struct') for (const name of Object.keys(value as object)) visit(name, Reflect.get(value as object, name));
+    if (kind === 'struct')
+      for (const name of Object.keys(value as object)) visit(name, Reflect.get(value as object, name));
     // At the top, an array is a row, and each position is a column.
-    if (kind === 'array') for (const [i, element] of (value as unknown[]).entries()) visit(depth === 0 ? i : 0, element);
+    if (kind === 'array')
+      for (const [i, element] of (value as unknown[]).entries()) visit(depth === 0 ? i : 0, element);
     if (kind !== 'map') return isNew;
     for (const [key, item] of value as Map<unknown, unknown>) {
       visit(0, key);

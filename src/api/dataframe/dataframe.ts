@@ -1,10 +1,10 @@
 import type { Metadata } from '../../core/types.ts';
 import { alias, column } from '../../plan/build.ts';
 import type { Expression } from '../../plan/expression.ts';
+import { FrameFunctions } from '../rdd/frame-functions.ts';
 import { planWithSchema, type SchemaLike } from '../session/schemas.ts';
 import { isPlainObject, textArgument, wrongArgument } from './arguments.ts';
 import { Column, named, placed, referenceOf, referencesOf } from './column.ts';
-import { FrameFunctions } from '../rdd/frame-functions.ts';
 import { cubeSets, GroupedData, rollupSets } from './grouped-data.ts';
 import { type Conformance, conform } from './rewrites/conform.ts';
 import { transpose } from './rewrites/transpose.ts';

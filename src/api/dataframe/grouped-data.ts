@@ -1,11 +1,10 @@
 import { callSite, SparkError } from '../../core/errors.ts';
+import type { PartitionResult } from '../../executor/partition.ts';
 import { alias, call } from '../../plan/build.ts';
 import type { Expression } from '../../plan/expression.ts';
 import type { Grouping, Plan } from '../../plan/plan.ts';
-import type { PartitionResult } from '../../executor/partition.ts';
 import { applyToGroups, CogroupedData, type GroupKey } from '../rdd/grouped-functions.ts';
 import type { SchemaLike } from '../session/schemas.ts';
-import type { RowOfSchema } from './typing/schemas.ts';
 import { isPlainObject, textArgument, wrongArgument } from './arguments.ts';
 import { Column, expressionOf, named, referenceOf } from './column.ts';
 import type { DataFrame } from './dataframe.ts';
@@ -14,6 +13,7 @@ import { numericAggregates, pivotValues } from './rewrites/grouping.ts';
 import { int, type Probe } from './rewrites/probe.ts';
 import type { ColumnOf, ColumnOrName, Many, Name, Reference, RowOf, Untyped } from './typing/columns.ts';
 import type { Aggregated } from './typing/rows.ts';
+import type { RowOfSchema } from './typing/schemas.ts';
 
 type ExplicitGrouping = Exclude<Grouping, { kind: 'all' }>;
 

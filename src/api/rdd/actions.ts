@@ -5,7 +5,7 @@ import { copier } from '../../executor/codec/copy.ts';
 import { errorText } from '../../executor/failure.ts';
 import { compareKeys } from '../../executor/keys/compare.ts';
 import { KeyTable } from '../../executor/keys/table.ts';
-import { operator } from '../../executor/operators/index.ts';
+import { operator } from '../../executor/operators/describe.ts';
 import { checkedPair } from '../../executor/pairs.ts';
 import type { Partition } from '../../executor/partition.ts';
 import { seededRandom } from '../../executor/random.ts';
@@ -55,7 +55,8 @@ export async function takeRecords<T>(action: Action, dataset: Dataset, limit: nu
 function mapOf<K, V>(pairs: readonly unknown[]): Map<K, V> {
   const table = new KeyTable();
   const map = new Map<K, V>();
-  for (const [key, value] of pairs.map(checkedPair)) map.set(table.keys.at(table.positionOf(key, true)) as K, value as V);
+  for (const [key, value] of pairs.map(checkedPair))
+    map.set(table.keys.at(table.positionOf(key, true)) as K, value as V);
   return map;
 }
 
@@ -69,7 +70,9 @@ export abstract class Actions<out T> extends KeyedTransformations<T> {
   /** The records, fetched one partition at a time as they are asked for. */
   async *toLocalIterator(options?: RunOptions): AsyncIterableIterator<T> {
     for (let partition = 0; partition < this.lineage.partitions; partition++) {
-      yield* await this.act('toLocalIterator', options, (action, lineage) => action.records<T>(lineage, undefined, [partition]));
+      yield* await this.act('toLocalIterator', options, (action, lineage) =>
+        action.records<T>(lineage, undefined, [partition]),
+      );
     }
   }
 
@@ -117,7 +120,11 @@ export abstract class Actions<out T> extends KeyedTransformations<T> {
   }
 
   /** Exactly `num` random records in random order, or all of them if there are fewer and none may repeat. */
-  async takeSample(withReplacement: boolean, num: number, ...args: Keywords<[seed: number], RunOptions & { seed?: number }>): Promise<T[]> {
+  async takeSample(
+    withReplacement: boolean,
+    num: number,
+    ...args: Keywords<[seed: number], RunOptions & { seed?: number }>
+  ): Promise<T[]> {
     const { seed: given, signal } = keywords<RunOptions & { seed: number }>(args, 'seed', 'signal');
     const seed = seedOf(given);
     const total = integerArgument('num', num, 0) === 0 ? 0 : await this.count({ signal });
@@ -126,7 +133,8 @@ export abstract class Actions<out T> extends KeyedTransformations<T> {
     // Five standard deviations above the mean: a second round is very rare.
     const fraction = Math.min((wanted + 5 * Math.sqrt(wanted) + 10) / total, withReplacement ? Infinity : 1);
     for (let round = 0; drawn.length < wanted; round++) {
-      if (round === 10) throw new SparkError('UNSTABLE_RDD', 'takeSample needs an RDD that is the same each time. Cache it.');
+      if (round === 10)
+        throw new SparkError('UNSTABLE_RDD', 'takeSample needs an RDD that is the same each time. Cache it.');
       drawn = await this.sample(withReplacement, fraction, (seed % 2 ** 52) + round).collect({ signal });
     }
     const random = seededRandom(seed, -1);
@@ -158,7 +166,12 @@ export abstract class Actions<out T> extends KeyedTransformations<T> {
    * @example
    * const [sum, n] = await numbers.aggregate([0, 0], ([s, n], x) => [s + x, n + 1], (a, b) => [a[0] + b[0], a[1] + b[1]]);
    */
-  async aggregate<U extends Tupled>(zeroValue: U, seqOp: (result: U, record: T) => U, combOp: Merge<U>, options?: RunOptions): Promise<U> {
+  async aggregate<U extends Tupled>(
+    zeroValue: U,
+    seqOp: (result: U, record: T) => U,
+    combOp: Merge<U>,
+    options?: RunOptions,
+  ): Promise<U> {
     functionArgument('combOp', combOp);
     const zero = copier(zeroValue)() as U;
     return this.#folded(zeroValue, seqOp).act('aggregate', options, async (action, lineage) =>
@@ -167,8 +180,18 @@ export abstract class Actions<out T> extends KeyedTransformations<T> {
   }
 
   /** `aggregate`, with the results of the partitions merged on executors first, in `depth` levels. */
-  async treeAggregate<U extends Tupled>(zeroValue: U, seqOp: (result: U, record: T) => U, combOp: Merge<U>, ...args: TreeArguments): Promise<U> {
-    return this.#folded(zeroValue, seqOp).mergeTree('treeAggregate', functionArgument('combOp', combOp), args, () => zeroValue);
+  async treeAggregate<U extends Tupled>(
+    zeroValue: U,
+    seqOp: (result: U, record: T) => U,
+    combOp: Merge<U>,
+    ...args: TreeArguments
+  ): Promise<U> {
+    return this.#folded(zeroValue, seqOp).mergeTree(
+      'treeAggregate',
+      functionArgument('combOp', combOp),
+      args,
+      () => zeroValue,
+    );
   }
 
   /** Calls a function for each record, on the executors. If it is asynchronous, each call is awaited. */
@@ -220,7 +243,11 @@ export abstract class Actions<out T> extends KeyedTransformations<T> {
     let level = this as unknown as RDD<T>;
     const scale = Math.max(2, Math.ceil(level.getNumPartitions() ** (1 / integerArgument('depth', depth, 1))));
     // A level is added only while it saves the driver more merges than it costs tasks.
-    for (let count = level.getNumPartitions(); count > scale + Math.ceil(count / scale); count = Math.ceil(count / scale)) {
+    for (
+      let count = level.getNumPartitions();
+      count > scale + Math.ceil(count / scale);
+      count = Math.ceil(count / scale)
+    ) {
       const keyed = level.mapPartitionsWithIndex((index, part) =>
         Array.from(part, (partial): [number, T] => [Math.floor(index / scale), partial]),
       );

@@ -36,7 +36,8 @@ export function seedOf(seed: unknown): number {
 }
 
 export function asyncArgument(options: AsyncOptions): AsyncOptions {
-  if (!isPlainObject(options)) throw wrongArgument('NOT_DICT', 'options', 'an object such as { concurrency: 8 }', options);
+  if (!isPlainObject(options))
+    throw wrongArgument('NOT_DICT', 'options', 'an object such as { concurrency: 8 }', options);
   const { concurrency, retries, timeout } = keywords<AsyncOptions>([options], 'concurrency', 'retries', 'timeout');
   return {
     concurrency: concurrency === undefined ? undefined : integerArgument('concurrency', concurrency, 1),

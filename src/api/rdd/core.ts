@@ -3,9 +3,10 @@ import { TRAVEL, type Travel } from '../../closure/index.ts';
 import { notImplemented, SparkError } from '../../core/errors.ts';
 import type { RunOptions } from '../../engine/engine.ts';
 import { computed } from '../../engine/job-datasets.ts';
-import { operator } from '../../executor/operators/index.ts';
+import { operator } from '../../executor/operators/describe.ts';
 import type { Operator } from '../../executor/stage.ts';
 import { textArgument } from '../dataframe/arguments.ts';
+import { StorageLevel, storageLevelArgument } from '../session/storage-level.ts';
 import type { Action } from './action.ts';
 import { debugString } from './debug-string.ts';
 import { saveFiles } from './files.ts';
@@ -13,9 +14,9 @@ import type { Lineage } from './lineage.ts';
 import type { Partitioner } from './partitioner.ts';
 import type { RDD } from './rdd.ts';
 import type { SparkContext } from './spark-context.ts';
-import { StorageLevel, storageLevelArgument } from '../session/storage-level.ts';
 
-export const DRIVER_ADVICE = 'A task cannot run jobs or queries. Join the data, or collect it on the driver and broadcast it.';
+export const DRIVER_ADVICE =
+  'A task cannot run jobs or queries. Join the data, or collect it on the driver and broadcast it.';
 
 /**
  * The base of RDD: a lineage in a context, and how it is kept. The class is built up in layers, one a file: RddCore,
@@ -115,7 +116,8 @@ export abstract class RddCore {
   /** At the next action, saves the RDD under `sc.setCheckpointDir(…)` and forgets its lineage. */
   checkpoint(): this {
     const root = this.context.getCheckpointDir();
-    if (root === null) throw new SparkError('CHECKPOINT_DIRECTORY_NOT_SET', 'Call sc.setCheckpointDir(…) before checkpoint().');
+    if (root === null)
+      throw new SparkError('CHECKPOINT_DIRECTORY_NOT_SET', 'Call sc.setCheckpointDir(…) before checkpoint().');
     const directory = join(root, `rdd-${this.id()}`);
     return this.#checkpointBy({ local: false, directory }, async (action, lineage) => {
       const files = await saveFiles(action, lineage, directory, 'objects');
@@ -178,11 +180,18 @@ export abstract class RddCore {
    * Runs the jobs of an action, once the lineage is prepared.
    * @internal
    */
-  act<R>(name: string, options: RunOptions | undefined, work: (action: Action, lineage: Lineage) => Promise<R>): Promise<R> {
+  act<R>(
+    name: string,
+    options: RunOptions | undefined,
+    work: (action: Action, lineage: Lineage) => Promise<R>,
+  ): Promise<R> {
     return this.context.act(name, options, async (action) => work(action, await this.lineage.prepare(action)));
   }
 
-  #checkpointBy(how: { local: boolean; directory?: string }, take: (action: Action, lineage: Lineage) => Promise<void>): this {
+  #checkpointBy(
+    how: { local: boolean; directory?: string },
+    take: (action: Action, lineage: Lineage) => Promise<void>,
+  ): this {
     if (this.#checkpoint) return this;
     const checkpoint = { ...how, done: false };
     this.#checkpoint = checkpoint;

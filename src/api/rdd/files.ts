@@ -1,14 +1,14 @@
 /** Lists the files that RDDs read, and publishes those that they write. */
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { globSync } from 'tinyglobby';
 import { notImplemented, SparkError } from '../../core/errors.ts';
 import type { Dataset } from '../../engine/job.ts';
 import { computed } from '../../engine/job-datasets.ts';
+import { operator } from '../../executor/operators/describe.ts';
 import type { FileSplit } from '../../executor/operators/files.ts';
-import { operator } from '../../executor/operators/index.ts';
 import type { Operator } from '../../executor/stage.ts';
 import type { Action } from './action.ts';
 import { Lineage } from './lineage.ts';
@@ -36,6 +36,8 @@ function matches(pattern: string): string[] {
   const parts = pattern.split(/,(?![^{]*})/);
   if (parts.length > 1) return parts.flatMap((part) => matches(part.trim()));
   const glob = pattern.startsWith('file:') ? path : pattern;
+  // Loaded here, since most programs have no glob and all of them load this file.
+  const { globSync }: typeof import('tinyglobby') = createRequire(import.meta.url)('tinyglobby');
   const found = globSync(glob, { absolute: true, onlyFiles: false, expandDirectories: false });
   if (found.length > 0) return found.filter((file) => !isHidden(file)).sort();
   throw new SparkError('PATH_NOT_FOUND', `Path does not exist: ${path}.`);
@@ -92,7 +94,9 @@ export function fileLineage({ label, pattern, minPartitions, split, count, reade
     early = undefined;
   }
   const partitions = early ? Math.max(1, count(early)) : minPartitions;
-  const lineage = new Lineage(`${label} ${pattern}`, partitions, computed(reader([]), []), { bytes: totalBytes(early ?? []) });
+  const lineage = new Lineage(`${label} ${pattern}`, partitions, computed(reader([]), []), {
+    bytes: totalBytes(early ?? []),
+  });
   return lineage.needs(async () => {
     const groups = Array.from({ length: partitions }, (): FileSplit[] => []);
     split(listFiles(pattern)).forEach((piece, index, all) => {
@@ -103,7 +107,12 @@ export function fileLineage({ label, pattern, minPartitions, split, count, reade
 }
 
 /** Writes one file for each partition, and gives their paths. The folder appears whole or not at all. */
-export async function saveFiles(action: Action, dataset: Dataset, path: string, format: 'text' | 'gzip' | 'objects'): Promise<string[]> {
+export async function saveFiles(
+  action: Action,
+  dataset: Dataset,
+  path: string,
+  format: 'text' | 'gzip' | 'objects',
+): Promise<string[]> {
   const target = localPath(path);
   if (existsSync(target)) throw new SparkError('PATH_ALREADY_EXISTS', `Path ${target} already exists.`);
   const directory = join(dirname(target), `.${basename(target)}.${crypto.randomUUID()}`);

@@ -1,3 +1,4 @@
+import { TRAVEL, type Travel } from '../../closure/index.ts';
 import type { RunOptions } from '../../engine/engine.ts';
 import type { AsyncOptions } from '../../engine/job-datasets.ts';
 import { requestedPartitioning } from '../../engine/job-frames.ts';
@@ -9,10 +10,9 @@ import type { RowOf } from '../dataframe/typing/columns.ts';
 import type { RowOfSchema } from '../dataframe/typing/schemas.ts';
 import type { SchemaLike } from '../session/schemas.ts';
 import { asyncArgument } from './arguments.ts';
-import { TRAVEL, type Travel } from '../../closure/index.ts';
 import { DRIVER_ADVICE } from './core.ts';
-import { mapPlan } from './map-plan.ts';
 import { rddOfFrame } from './from-frame.ts';
+import { mapPlan } from './map-plan.ts';
 import type { RDD } from './rdd.ts';
 
 /** The layer of DataFrame that runs the user's functions over rows, on all cores. */
@@ -28,7 +28,10 @@ export abstract class FrameFunctions<R> extends Exploration<R> {
    * @example
    * df.mapPartitions(function* (rows) { for (const { id } of rows) yield { twice: id * 2 }; }, 'twice bigint');
    */
-  mapPartitions<const S extends SchemaLike>(f: (rows: Partition<RowOf<R>>) => PartitionResult<unknown>, schema: S): DataFrame<RowOfSchema<S>> {
+  mapPartitions<const S extends SchemaLike>(
+    f: (rows: Partition<RowOf<R>>) => PartitionResult<unknown>,
+    schema: S,
+  ): DataFrame<RowOfSchema<S>> {
     if (requestedPartitioning(this.plan).keys.length > 0) return this.rdd.mapPartitions(f).toDF(schema);
     return this.derive(mapPlan({ kind: 'partition' }, f, [{ plan: this.plan }], schema));
   }
@@ -39,10 +42,22 @@ export abstract class FrameFunctions<R> extends Exploration<R> {
    * @example
    * df.mapAsync(async ({ url }) => ({ status: (await fetch(url)).status }), 'status int', { concurrency: 8 });
    */
-  mapAsync<const S extends SchemaLike>(f: (row: RowOf<R>) => unknown, schema: S, options?: AsyncOptions): DataFrame<RowOfSchema<S>>;
-  mapAsync<const S extends SchemaLike>(f: (row: RowOf<R>) => unknown, options: AsyncOptions & { readonly schema: S }): DataFrame<RowOfSchema<S>>;
-  mapAsync(f: UserFunction, second: SchemaLike | (AsyncOptions & { schema: SchemaLike }), third: AsyncOptions = {}): DataFrame {
-    const { schema, ...options } = typeof second === 'object' && 'schema' in second ? second : { ...third, schema: second };
+  mapAsync<const S extends SchemaLike>(
+    f: (row: RowOf<R>) => unknown,
+    schema: S,
+    options?: AsyncOptions,
+  ): DataFrame<RowOfSchema<S>>;
+  mapAsync<const S extends SchemaLike>(
+    f: (row: RowOf<R>) => unknown,
+    options: AsyncOptions & { readonly schema: S },
+  ): DataFrame<RowOfSchema<S>>;
+  mapAsync(
+    f: UserFunction,
+    second: SchemaLike | (AsyncOptions & { schema: SchemaLike }),
+    third: AsyncOptions = {},
+  ): DataFrame {
+    const { schema, ...options } =
+      typeof second === 'object' && 'schema' in second ? second : { ...third, schema: second };
     return this.derive(mapPlan({ kind: 'async', options: asyncArgument(options) }, f, [{ plan: this.plan }], schema));
   }
 

@@ -2,7 +2,7 @@
 import { ALWAYS_BIGINT } from '../../core/settings.ts';
 import { computed } from '../../engine/job-datasets.ts';
 import { requestedPartitioning } from '../../engine/job-frames.ts';
-import { operator } from '../../executor/operators/index.ts';
+import { operator } from '../../executor/operators/describe.ts';
 import { alias } from '../../plan/build.ts';
 import type { Expression } from '../../plan/expression.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -37,7 +37,9 @@ export function rddOfFrame<T>({ plan, sparkSession }: Frame): RDD<T> {
   // Where the keys can no longer be read, one partition is the only way to keep equal ones together.
   if (!keysAreVisible) return context.rdd(rowsOfPlan(plan, 1));
   const select = [...keys.map((key, i) => alias(withoutOrder(key), `key${i}`)), { kind: 'star' } as const];
-  const keyed = context.rdd<Pair<unknown, T>>(rowsOfPlan({ kind: 'project', input: plan, select }, partitions, keys.length));
+  const keyed = context.rdd<Pair<unknown, T>>(
+    rowsOfPlan({ kind: 'project', input: plan, select }, partitions, keys.length),
+  );
   const [first] = keys;
   const byRange = first.kind === 'sortOrder' && new RangePartitioner(partitions, keyed, !first.descending);
   return keyed.partitionBy(byRange || new HashPartitioner(partitions)).values();

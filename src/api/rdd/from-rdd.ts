@@ -1,7 +1,7 @@
 /** An RDD as a DataFrame. */
 import { StructField, StructType } from '../../core/types.ts';
 import type { RowSource } from '../../engine/job.ts';
-import { operator } from '../../executor/operators/index.ts';
+import { operator } from '../../executor/operators/describe.ts';
 import { parseTypeOrSchema } from '../../parser/index.ts';
 import type { Local, Plan } from '../../plan/plan.ts';
 import { atCallSite } from '../dataframe/literals.ts';
@@ -12,7 +12,10 @@ import type { RddCore } from './core.ts';
 
 export function planOfRdd({ lineage, context }: RddCore, given: LocalSchema | undefined): Plan {
   const external = (schema: StructType, alwaysWrap = false): Plan => {
-    const dataset = lineage.through('toDF', operator('batchesOfRows', undefined, { schema: schema.jsonValue(), alwaysWrap }));
+    const dataset = lineage.through(
+      'toDF',
+      operator('batchesOfRows', undefined, { schema: schema.jsonValue(), alwaysWrap }),
+    );
     return { kind: 'external', schema, source: { dataset } satisfies RowSource };
   };
   const deferred = (build: (action: Action) => Promise<Plan>): Plan => ({
@@ -37,7 +40,9 @@ export function planOfRdd({ lineage, context }: RddCore, given: LocalSchema | un
     promised.catch(() => {});
     return deferred(async () => external(structOf(await promised)));
   }
-  const type = atCallSite(() => (typeof given === 'string' ? parseTypeOrSchema(given) : dataTypeOf(given as StructType)));
+  const type = atCallSite(() =>
+    typeof given === 'string' ? parseTypeOrSchema(given) : dataTypeOf(given as StructType),
+  );
   return deferred(async () =>
     type instanceof StructType ? external(type) : external(new StructType([new StructField('value', type)]), true),
   );

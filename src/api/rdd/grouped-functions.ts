@@ -14,8 +14,13 @@ export type GroupKey<Keys> = RowOf<Keys> & Iterable<Untyped> & { readonly [posit
 
 type Grouped = Pick<GroupedData, 'frame' | 'grouping'>;
 
-export function applyToGroups<Result>(groups: readonly Grouped[], f: UserFunction, schema: SchemaLike): DataFrame<Result> {
-  if (groups.some(({ grouping }) => grouping.kind !== 'keys')) throw notImplemented('applyInGroups after rollup or cube', callSite());
+export function applyToGroups<Result>(
+  groups: readonly Grouped[],
+  f: UserFunction,
+  schema: SchemaLike,
+): DataFrame<Result> {
+  if (groups.some(({ grouping }) => grouping.kind !== 'keys'))
+    throw notImplemented('applyInGroups after rollup or cube', callSite());
   const inputs = groups.map(({ frame, grouping }) => ({ plan: frame.plan, keys: grouping.keys }));
   if (inputs.some(({ keys }) => keys.length !== inputs[0].keys.length)) {
     const message = 'Both sides of a cogroup need the same number of grouping columns.';

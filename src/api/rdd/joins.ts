@@ -3,7 +3,7 @@ import { bytesSetting, type Settings } from '../../core/settings.ts';
 import type { Definition } from '../../engine/job.ts';
 import { computed, SAME_PARTITION } from '../../engine/job-datasets.ts';
 import type { Side } from '../../executor/join.ts';
-import { operator } from '../../executor/operators/index.ts';
+import { operator } from '../../executor/operators/describe.ts';
 import { choiceArgument, isPlainObject } from '../dataframe/arguments.ts';
 import type { Action } from './action.ts';
 import { Lineage } from './lineage.ts';
@@ -124,7 +124,12 @@ class JoinPlanner {
   }
 }
 
-export function joined(kind: JoinKind, inputs: Sides, how: Partitioning | JoinOptions | undefined, settings: Settings): Lineage {
+export function joined(
+  kind: JoinKind,
+  inputs: Sides,
+  how: Partitioning | JoinOptions | undefined,
+  settings: Settings,
+): Lineage {
   const { strategy, ...options } = isPlainObject(how) ? (how as JoinOptions) : { strategy: undefined };
   const asked = isPlainObject(how) ? (Object.values(options).some(Boolean) ? options : undefined) : how;
   const { left, right } = inputs;
@@ -143,7 +148,8 @@ export function joined(kind: JoinKind, inputs: Sides, how: Partitioning | JoinOp
     const streamed = inputs[OTHER[build]];
     return make(planner.broadcast(build), streamed.partitions, streamed.partitioner);
   }
-  if (forced) return make(forced === 'shuffle_hash' ? planner.hash() : planner.merge(), partitioner.numPartitions, partitioner);
+  if (forced)
+    return make(forced === 'shuffle_hash' ? planner.hash() : planner.merge(), partitioner.numPartitions, partitioner);
   if (planner.isCoPartitioned) return make(planner.hash(), partitioner.numPartitions, partitioner);
 
   const unplanned = { ...planner.merge(), name: 'strategy chosen at the first action' };

@@ -1,7 +1,7 @@
 import { computed } from '../../engine/job-datasets.ts';
 import { captureCode } from '../../executor/code.ts';
 import type { Combiner } from '../../executor/combine.ts';
-import { operator, withCode } from '../../executor/operators/index.ts';
+import { operator, withCode } from '../../executor/operators/describe.ts';
 import { isPlainObject, shareArgument, wrongArgument } from '../dataframe/arguments.ts';
 import { functionArgument, type Keywords, keywords, seedOf } from './arguments.ts';
 import { RddCore } from './core.ts';
@@ -20,7 +20,10 @@ interface SortOptions<K = never> {
   readonly keyfunc?: (key: K) => unknown;
 }
 
-type SortArguments<K> = Keywords<[ascending: boolean, numPartitions: number | undefined, keyfunc: (key: K) => unknown], SortOptions<K>>;
+type SortArguments<K> = Keywords<
+  [ascending: boolean, numPartitions: number | undefined, keyfunc: (key: K) => unknown],
+  SortOptions<K>
+>;
 
 type SortWithinOptions<K> = ShuffleOptions & SortOptions<K>;
 
@@ -82,7 +85,10 @@ export abstract class KeyedTransformations<out T> extends Transformations<T> {
     combFunc: (a: U, b: U) => U,
     how?: Partitioning,
   ): RDD<[K, U]> {
-    const merges = { mergeValue: functionArgument('seqFunc', seqFunc), mergeResults: functionArgument('combFunc', combFunc) };
+    const merges = {
+      mergeValue: functionArgument('seqFunc', seqFunc),
+      mergeResults: functionArgument('combFunc', combFunc),
+    };
     return this.combine('aggregateByKey', { zero: [zeroValue], ...merges }, how);
   }
 
@@ -117,7 +123,9 @@ export abstract class KeyedTransformations<out T> extends Transformations<T> {
 
   /** All values of each key, as an array. Those of one key must fit in an executor's memory. */
   groupByKey<K, V>(this: RDD<Pair<K, V>>, how?: Partitioning): RDD<[K, V[]]> {
-    return this.context.rdd(partitioned(this.lineage, this.partitionerFor(how)).through('groupByKey', operator('group'), true));
+    return this.context.rdd(
+      partitioned(this.lineage, this.partitionerFor(how)).through('groupByKey', operator('group'), true),
+    );
   }
 
   /** The records that give each key: `words.groupBy((word) => word[0])`. */
@@ -135,7 +143,10 @@ export abstract class KeyedTransformations<out T> extends Transformations<T> {
     const how = args.length > 1 && !(args.at(-1) instanceof RddCore) ? (args.pop() as Partitioning) : undefined;
     const inputs = [this.lineage, ...args.map(lineageOf)];
     const partitioner = partitionerFor(how, this.context.engine.settings, inputs);
-    const definition = computed(operator('cogroup'), inputs.map((input) => partitioned(input, partitioner)));
+    const definition = computed(
+      operator('cogroup'),
+      inputs.map((input) => partitioned(input, partitioner)),
+    );
     return this.context.rdd(new Lineage('cogroup', partitioner.numPartitions, definition, { partitioner }));
   }
 
@@ -183,7 +194,9 @@ export abstract class KeyedTransformations<out T> extends Transformations<T> {
 
   /** The records that the other RDD does not have. */
   subtract(other: RDD<T>, how?: Partitioning): RDD<T> {
-    return this.map(KEY_ONLY).subtractByKey(this.context.rdd(lineageOf(other)).map(KEY_ONLY), how).keys() as RDD<T>;
+    return this.map(KEY_ONLY)
+      .subtractByKey(this.context.rdd(lineageOf(other)).map(KEY_ONLY), how)
+      .keys() as RDD<T>;
   }
 
   /** The records that both have, once each. */
@@ -201,7 +214,11 @@ export abstract class KeyedTransformations<out T> extends Transformations<T> {
 
   /** Sorts by key, across all partitions. Equal keys keep their order. */
   sortByKey<K, V>(this: RDD<Pair<K, V>>, ...args: SortArguments<K>): RDD<[K, V]> {
-    const { ascending = true, numPartitions, keyfunc } = keywords<SortOptions<K>>(args, 'ascending', 'numPartitions', 'keyfunc');
+    const {
+      ascending = true,
+      numPartitions,
+      keyfunc,
+    } = keywords<SortOptions<K>>(args, 'ascending', 'numPartitions', 'keyfunc');
     if (typeof ascending !== 'boolean') throw wrongArgument('NOT_BOOL', 'ascending', 'true or false', ascending);
     if (keyfunc) return this.sortBy((pair) => keyfunc(pair[0]), { ascending, numPartitions }) as RDD<[K, V]>;
     const count = numPartitions ?? defaultPartitions(this.context.engine.settings, [this.lineage]);
@@ -214,7 +231,9 @@ export abstract class KeyedTransformations<out T> extends Transformations<T> {
     keyfunc: (record: T) => unknown,
     ...args: Keywords<[ascending: boolean, numPartitions: number], Omit<SortOptions, 'keyfunc'>>
   ): RDD<T> {
-    return this.keyBy(keyfunc).sortByKey(keywords<SortOptions<unknown>>(args, 'ascending', 'numPartitions')).values();
+    return this.keyBy(keyfunc)
+      .sortByKey(keywords<SortOptions<unknown>>(args, 'ascending', 'numPartitions'))
+      .values();
   }
 
   /** Partitions by key, and sorts each partition. */

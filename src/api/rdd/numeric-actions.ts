@@ -15,7 +15,9 @@ function add(a: unknown, b: unknown): unknown {
   if (b instanceof Decimal) return b.plus(a as Decimal);
   if (a instanceof Decimal) return a.plus(b as Decimal);
   const [first, second] = [numberOf(a), numberOf(b)];
-  return Number.isInteger(first) && Number.isInteger(second) ? BigInt(a as Numeric) + BigInt(b as Numeric) : first + second;
+  return Number.isInteger(first) && Number.isInteger(second)
+    ? BigInt(a as Numeric) + BigInt(b as Numeric)
+    : first + second;
 }
 
 function isMissing(value: unknown): boolean {
@@ -44,7 +46,12 @@ export abstract class NumericActions<out T> extends Actions<T> {
 
   /** The count, mean, variance and extremes, in one pass. */
   stats(this: RDD<Numeric>, options?: RunOptions): Promise<StatCounter> {
-    return this.aggregate(new StatCounter(), (stats, value) => stats.merge(numberOf(value)), (a, b) => a.mergeStats(b), options);
+    return this.aggregate(
+      new StatCounter(),
+      (stats, value) => stats.merge(numberOf(value)),
+      (a, b) => a.mergeStats(b),
+      options,
+    );
   }
 
   async mean(this: RDD<Numeric>, options?: RunOptions): Promise<number> {
@@ -105,7 +112,8 @@ export abstract class NumericActions<out T> extends Actions<T> {
     if (stats.count() === 0) throw emptyError('histogram');
     const [min, max] = [stats.min(), stats.max()];
     if (min === max) return [min, max];
-    if (!Number.isFinite(max - min)) throw new SparkError('NOT_NUMERIC', 'Even buckets cannot hold an infinite number.');
+    if (!Number.isFinite(max - min))
+      throw new SparkError('NOT_NUMERIC', 'Even buckets cannot hold an infinite number.');
     return [...Array.from({ length: buckets }, (_, i) => min + (i * (max - min)) / buckets), max];
   }
 }

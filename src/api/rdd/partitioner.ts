@@ -4,7 +4,7 @@ import { captureCode } from '../../executor/code.ts';
 import { encodeRecords } from '../../executor/codec/encode.ts';
 import { compareKeys } from '../../executor/keys/compare.ts';
 import { hashPartition } from '../../executor/keys/hash.ts';
-import { operator } from '../../executor/operators/index.ts';
+import { operator } from '../../executor/operators/describe.ts';
 import { rangeRoute } from '../../executor/routing.ts';
 import type { Routing } from '../../executor/stage.ts';
 import type { Action } from './action.ts';
@@ -150,5 +150,7 @@ export class RangePartitioner extends Partitioner {
 
 /** The routing of any partitioner but a `RangePartitioner`. */
 export function routingOf(partitioner: Partitioner): Routing {
-  return isPlainHash(partitioner) ? { kind: 'hash' } : { kind: 'custom', code: captureCode(partitioner, 'the partitioner') };
+  return isPlainHash(partitioner)
+    ? { kind: 'hash' }
+    : { kind: 'custom', code: captureCode(partitioner, 'the partitioner') };
 }

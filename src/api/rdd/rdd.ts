@@ -42,7 +42,9 @@ export class RDD<out T> extends NumericActions<T> {
     if (!/^none$|(^|\.)gzip(codec)?$/i.test(codec)) throw notImplemented(`The compression ${codec}`);
     const isPlain = /^none$/i.test(codec);
     if (this.context.readsDirectly(textArgument('path', path))) {
-      await this.act('saveAsTextFile', options, (action, lineage) => saveFiles(action, lineage, path, isPlain ? 'text' : 'gzip'));
+      await this.act('saveAsTextFile', options, (action, lineage) =>
+        saveFiles(action, lineage, path, isPlain ? 'text' : 'gzip'),
+      );
       return;
     }
     const lines = this.map(lineOf).toDF('value string');

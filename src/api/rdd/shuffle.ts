@@ -45,14 +45,20 @@ export function defaultPartitions(settings: Settings, inputs: readonly Lineage[]
 
 /** Spark's rule: the largest partitioner among the inputs, unless it has under a tenth of the partitions needed. */
 function defaultPartitioner(settings: Settings, inputs: readonly Lineage[]): Partitioner {
-  const [largest] = inputs.flatMap(({ partitioner }) => partitioner ?? []).sort((a, b) => b.numPartitions - a.numPartitions);
+  const [largest] = inputs
+    .flatMap(({ partitioner }) => partitioner ?? [])
+    .sort((a, b) => b.numPartitions - a.numPartitions);
   const count = defaultPartitions(settings, inputs);
   const most = Math.max(...inputs.map(({ partitions }) => partitions));
   const isEnough = largest && (largest.numPartitions * 10 > most || largest.numPartitions >= count);
   return isEnough ? largest : new HashPartitioner(count);
 }
 
-export function partitionerFor(how: Partitioning | undefined, settings: Settings, inputs: readonly Lineage[]): Partitioner {
+export function partitionerFor(
+  how: Partitioning | undefined,
+  settings: Settings,
+  inputs: readonly Lineage[],
+): Partitioner {
   if (how === undefined || how === null) return defaultPartitioner(settings, inputs);
   if (typeof how === 'number') return new HashPartitioner(how);
   if (how instanceof Partitioner) {

@@ -53,6 +53,8 @@ export class SparkConf {
 
   /** One `key=value` a line, with secrets masked. */
   toDebugString(): string {
-    return this.getAll().map(([key, value]) => `${key}=${isSecret(key) ? '*********(redacted)' : value}`).join('\n');
+    return this.getAll()
+      .map(([key, value]) => `${key}=${isSecret(key) ? '*********(redacted)' : value}`)
+      .join('\n');
   }
 }

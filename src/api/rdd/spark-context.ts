@@ -8,7 +8,7 @@ import { defaultParallelism, isRemote } from '../../engine/job-settings.ts';
 import { Accumulator, type AccumulatorParam } from '../../executor/accumulator.ts';
 import { Broadcast } from '../../executor/broadcast.ts';
 import { RecordBuckets } from '../../executor/buckets.ts';
-import { operator } from '../../executor/operators/index.ts';
+import { operator } from '../../executor/operators/describe.ts';
 import type { Partition, PartitionResult } from '../../executor/partition.ts';
 import { sliceStart } from '../../executor/slices.ts';
 import type { Block } from '../../executor/stage.ts';
@@ -96,8 +96,12 @@ export class SparkContext implements AsyncDisposable {
   }
 
   /** An RDD of these records as they are now, cut into slices in their order. */
-  parallelize<T extends Tupled>(data: Iterable<T>, ...args: Keywords<[numSlices: number], { numSlices?: number }>): RDD<T> {
-    if (typeof data?.[Symbol.iterator] !== 'function') throw wrongArgument('NOT_ITERABLE', 'data', 'an array or another iterable', data);
+  parallelize<T extends Tupled>(
+    data: Iterable<T>,
+    ...args: Keywords<[numSlices: number], { numSlices?: number }>
+  ): RDD<T> {
+    if (typeof data?.[Symbol.iterator] !== 'function')
+      throw wrongArgument('NOT_ITERABLE', 'data', 'an array or another iterable', data);
     const slices = this.#slices(keywords<RangeOptions>(args, 'numSlices').numSlices);
     const records = Array.isArray(data) ? data : [...data];
     const start = (slice: number): number => sliceStart(slice, records.length, slices);
@@ -109,7 +113,8 @@ export class SparkContext implements AsyncDisposable {
   /** The integers from `start` up to but without `end`: `range(10)`, `range(0, 1e6, 1, 4)`. */
   range(first: number, ...args: Keywords<[end: number, step: number, numSlices: number], RangeOptions>): RDD<number> {
     const given = keywords<RangeOptions>(args, 'end', 'step', 'numSlices');
-    const exact = (name: string, value: unknown): number => Number(longArgument(name, Number(longArgument(name, value))));
+    const exact = (name: string, value: unknown): number =>
+      Number(longArgument(name, Number(longArgument(name, value))));
     const start = given.end === undefined ? 0 : exact('start', first);
     const step = exact('step', given.step ?? 1);
     if (step === 0) throw wrongArgument('VALUE_NOT_ALLOWED', 'step', 'other than 0', step);
@@ -204,10 +209,20 @@ export class SparkContext implements AsyncDisposable {
   }
 
   /** What a function makes of some partitions, or of all. */
-  async runJob<T, U>(rdd: RDD<T>, partitionFunc: (records: Partition<T>) => PartitionResult<U>, partitions?: readonly number[], options?: RunOptions): Promise<U[]> {
-    const outside = partitions?.find((partition) => integerArgument('partitions', partition, 0) >= rdd.getNumPartitions());
-    if (outside !== undefined) throw wrongArgument('VALUE_OUT_OF_BOUNDS', 'partitions', `below ${rdd.getNumPartitions()}`, outside);
-    return rdd.mapPartitions(partitionFunc).act('runJob', options, (action, lineage) => action.records(lineage, undefined, partitions));
+  async runJob<T, U>(
+    rdd: RDD<T>,
+    partitionFunc: (records: Partition<T>) => PartitionResult<U>,
+    partitions?: readonly number[],
+    options?: RunOptions,
+  ): Promise<U[]> {
+    const outside = partitions?.find(
+      (partition) => integerArgument('partitions', partition, 0) >= rdd.getNumPartitions(),
+    );
+    if (outside !== undefined)
+      throw wrongArgument('VALUE_OUT_OF_BOUNDS', 'partitions', `below ${rdd.getNumPartitions()}`, outside);
+    return rdd
+      .mapPartitions(partitionFunc)
+      .act('runJob', options, (action, lineage) => action.records(lineage, undefined, partitions));
   }
 
   /** Puts the RDD actions that are called from now on in a group, for `cancelJobGroup`. */

@@ -3,7 +3,7 @@ import type { Definition } from '../../engine/job.ts';
 import { type AsyncOptions, asyncLanes, computed, SAME_PARTITION } from '../../engine/job-datasets.ts';
 import type { StepKind } from '../../executor/fusion.ts';
 import type { UserFunction } from '../../executor/operators/call.ts';
-import { operator } from '../../executor/operators/index.ts';
+import { operator } from '../../executor/operators/describe.ts';
 import type { Partition, PartitionResult } from '../../executor/partition.ts';
 import { sliceStart } from '../../executor/slices.ts';
 import type { Operator } from '../../executor/stage.ts';
@@ -54,7 +54,11 @@ export function unionOf(inputs: readonly Lineage[]): Lineage {
     ends.push(offset + dataset.partitions);
     return { dataset, mapping: { offset } };
   });
-  return new Lineage('union', ends.at(-1) ?? 0, { kind: 'compute', operator: operator('select', undefined, ends), parents });
+  return new Lineage('union', ends.at(-1) ?? 0, {
+    kind: 'compute',
+    operator: operator('select', undefined, ends),
+    parents,
+  });
 }
 
 /** Splits a command into words as a shell would, with quotes and backslashes, and expands nothing. */
@@ -108,7 +112,10 @@ export abstract class Transformations<out T> extends RddCore {
    * @example
    * numbers.mapPartitions((part) => [[...part].length]);
    */
-  mapPartitions<U extends Tupled>(f: (records: Partition<T>) => PartitionResult<U>, ...args: PreservingArguments): RDD<U> {
+  mapPartitions<U extends Tupled>(
+    f: (records: Partition<T>) => PartitionResult<U>,
+    ...args: PreservingArguments
+  ): RDD<U> {
     const name = 'mapPartitions';
     return this.derive(name, operator('mapPartitions', functionArgument('f', f), { name }), preserves(args));
   }
@@ -136,7 +143,12 @@ export abstract class Transformations<out T> extends RddCore {
   ): RDD<U>;
   zipPartitions(others: unknown, f: UserFunction, ...args: PreservingArguments): RDD<unknown> {
     const name = 'zipPartitions';
-    return this.#zipped(name, operator('mapPartitions', functionArgument('f', f), { name }), [others].flat(), preserves(args));
+    return this.#zipped(
+      name,
+      operator('mapPartitions', functionArgument('f', f), { name }),
+      [others].flat(),
+      preserves(args),
+    );
   }
 
   /** Pairs the records of two RDDs by position. Their partitions must match in number and in length. */
@@ -152,7 +164,8 @@ export abstract class Transformations<out T> extends RddCore {
     const allButLast = Array.from({ length: Math.max(0, parent.partitions - 1) }, (_, partition) => partition);
     lineage.needs(async (action) => {
       const starts = [0];
-      for (const count of await action.records<number>(parent, operator('count'), allButLast)) starts.push(starts.at(-1)! + count);
+      for (const count of await action.records<number>(parent, operator('count'), allButLast))
+        starts.push(starts.at(-1)! + count);
       lineage.definition = computed(numbered(starts), [parent]);
     });
     return this.context.rdd(lineage);
@@ -181,12 +194,16 @@ export abstract class Transformations<out T> extends RddCore {
       { dataset: left, mapping: Array.from({ length }, (_, p) => [Math.floor(p / right.partitions)]) },
       { dataset: right, mapping: Array.from({ length }, (_, p) => [p % right.partitions]) },
     ];
-    return this.context.rdd(new Lineage('cartesian', length, { kind: 'compute', operator: operator('cartesian'), parents }));
+    return this.context.rdd(
+      new Lineage('cartesian', length, { kind: 'compute', operator: operator('cartesian'), parents }),
+    );
   }
 
   /** Spreads the records evenly over this many partitions, by a shuffle. */
   repartition(numPartitions: number): RDD<T> {
-    return this.context.rdd(dealt(this.lineage, partitionsArgument(numPartitions)).through('repartition', operator('select')));
+    return this.context.rdd(
+      dealt(this.lineage, partitionsArgument(numPartitions)).through('repartition', operator('select')),
+    );
   }
 
   /** Joins neighbouring partitions, with no shuffle unless one is asked for. */
@@ -195,7 +212,9 @@ export abstract class Transformations<out T> extends RddCore {
     const dataset = this.lineage;
     const length = Math.min(partitionsArgument(numPartitions), dataset.partitions);
     const start = (group: number): number => sliceStart(group, dataset.partitions, length);
-    const groups = Array.from({ length }, (_, p) => Array.from({ length: start(p + 1) - start(p) }, (_, i) => start(p) + i));
+    const groups = Array.from({ length }, (_, p) =>
+      Array.from({ length: start(p + 1) - start(p) }, (_, i) => start(p) + i),
+    );
     const mapping = length === dataset.partitions ? SAME_PARTITION : groups;
     const definition: Definition = { kind: 'compute', operator: operator('select'), parents: [{ dataset, mapping }] };
     return this.context.rdd(new Lineage('coalesce', length, definition));
@@ -203,9 +222,17 @@ export abstract class Transformations<out T> extends RddCore {
 
   /** A random part, the same at every action: `sample(false, 0.1, 42)`. */
   sample(...args: Keywords<[withReplacement: boolean, fraction: number, seed: number], SampleOptions>): RDD<T> {
-    const { withReplacement = false, fraction, seed } = keywords<SampleOptions>(args, 'withReplacement', 'fraction', 'seed');
+    const {
+      withReplacement = false,
+      fraction,
+      seed,
+    } = keywords<SampleOptions>(args, 'withReplacement', 'fraction', 'seed');
     const upper = shareArgument('fraction', fraction, withReplacement ? Infinity : 1);
-    return this.derive('sample', operator('sample', undefined, { withReplacement, lower: 0, upper, seed: seedOf(seed) }), true);
+    return this.derive(
+      'sample',
+      operator('sample', undefined, { withReplacement, lower: 0, upper, seed: seedOf(seed) }),
+      true,
+    );
   }
 
   /** Parts with no record in common, of sizes in proportion to the weights: `randomSplit([0.8, 0.2], 42)`. */
@@ -222,9 +249,16 @@ export abstract class Transformations<out T> extends RddCore {
   }
 
   /** Sends each partition as lines through a program, with no shell: `pipe('grep -i error')` or `pipe(['wc', '-l'])`. */
-  pipe(command: string | readonly string[], ...args: Keywords<[env: PipeOptions['env'], checkCode: boolean], PipeOptions>): RDD<string> {
+  pipe(
+    command: string | readonly string[],
+    ...args: Keywords<[env: PipeOptions['env'], checkCode: boolean], PipeOptions>
+  ): RDD<string> {
     const isOptions = (given: unknown): boolean => ['env', 'checkCode'].some((name) => name in Object(given));
-    const { env, checkCode = false } = keywords<PipeOptions>(isOptions(args.at(-1)) ? args : [...args, {}], 'env', 'checkCode');
+    const { env, checkCode = false } = keywords<PipeOptions>(
+      isOptions(args.at(-1)) ? args : [...args, {}],
+      'env',
+      'checkCode',
+    );
     const words = Array.isArray(command) ? [...command] : commandWords(textArgument('command', command));
     if (words.length === 0) throw wrongArgument('CANNOT_BE_EMPTY', 'command', 'a program', command);
     return this.derive('pipe', operator('pipe', undefined, { command: words, env: { ...env }, checkCode }));
@@ -239,7 +273,10 @@ export abstract class Transformations<out T> extends RddCore {
     const inputs = [this.lineage, ...others.map(lineageOf)];
     const counts = inputs.map(({ partitions }) => partitions);
     if (new Set(counts).size > 1) {
-      throw new SparkError('ZIP_LENGTH_MISMATCH', `${name} needs equal numbers of partitions, and got ${counts.join(' and ')}.`);
+      throw new SparkError(
+        'ZIP_LENGTH_MISMATCH',
+        `${name} needs equal numbers of partitions, and got ${counts.join(' and ')}.`,
+      );
     }
     const partitioner = keepsKeys ? this.partitioner : undefined;
     return this.context.rdd(new Lineage(name, counts[0], computed(step, inputs), { partitioner }));

@@ -24,7 +24,8 @@ type ReturnTypeArgument = DataType | string | { readonly returnType: DataType | 
 const definitions = new WeakMap<object, Udf>();
 
 function columnFunction<Result>(udf: Udf): UserDefinedFunction<Result> {
-  const argument = (col: unknown) => (typeof col === 'string' || col instanceof Column ? referenceOf(col) : expressionOf(col));
+  const argument = (col: unknown) =>
+    typeof col === 'string' || col instanceof Column ? referenceOf(col) : expressionOf(col);
   const call = (...cols: unknown[]) => placed({ kind: 'udf', udf, args: cols.map(argument) });
   definitions.set(call, udf);
   return Object.assign(call, { asNondeterministic: () => columnFunction<Result>({ ...udf, deterministic: false }) });
@@ -46,7 +47,10 @@ function definitionOf(f: RowFunction, type: ReturnTypeArgument, name: string): U
  * const initial = F.udf((name: string) => name[0], 'string');
  * df.select(initial('name'));
  */
-export function udf<Result>(f: RowFunction<Result>, returnType: ReturnTypeArgument = STRING): UserDefinedFunction<Result> {
+export function udf<Result>(
+  f: RowFunction<Result>,
+  returnType: ReturnTypeArgument = STRING,
+): UserDefinedFunction<Result> {
   return columnFunction(definitionOf(f, returnType, f?.name || 'udf'));
 }
 

@@ -1,19 +1,19 @@
 import { TRAVEL, type Travel } from '../../closure/index.ts';
-import { DRIVER_ADVICE } from '../rdd/core.ts';
 import { callSite, SparkError } from '../../core/errors.ts';
 import { StructType } from '../../core/types.ts';
 import type { Engine, RunOptions } from '../../engine/engine.ts';
+import { addLocalFiles, listedFiles } from '../../executor/spark-files.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { integerArgument, longArgument, textArgument } from '../dataframe/arguments.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import type { Untyped } from '../dataframe/typing/columns.ts';
 import type { RowOfObjects, RowOfSchema } from '../dataframe/typing/schemas.ts';
-import { type ArrowData, isArrowData, planOfArrow } from './arrow.ts';
-import { addLocalFiles, listedFiles } from '../../executor/spark-files.ts';
+import { DRIVER_ADVICE } from '../rdd/core.ts';
 import { planOfRdd } from '../rdd/from-rdd.ts';
 import { RDD } from '../rdd/rdd.ts';
 import { SparkContext } from '../rdd/spark-context.ts';
 import { UdfRegistration } from '../rdd/udf.ts';
+import { type ArrowData, isArrowData, planOfArrow } from './arrow.ts';
 import { SparkSessionBuilder } from './builder.ts';
 import { type LocalSchema, localPlan } from './local-data.ts';
 import { mayNameViews } from './plan-parts.ts';
@@ -150,7 +150,10 @@ export class SparkSession implements AsyncDisposable {
    */
   createDataFrame(table: ArrowData, schema?: SchemaLike | readonly string[]): DataFrame;
   createDataFrame<T>(data: Iterable<T> | RDD<T>): DataFrame<RowOfObjects<T>>;
-  createDataFrame<const S extends LocalSchema>(data: Iterable<unknown> | RDD<unknown>, schema: S): DataFrame<RowOfSchema<S>>;
+  createDataFrame<const S extends LocalSchema>(
+    data: Iterable<unknown> | RDD<unknown>,
+    schema: S,
+  ): DataFrame<RowOfSchema<S>>;
   createDataFrame(data: Iterable<unknown> | RDD<unknown>, schema?: LocalSchema): DataFrame;
   createDataFrame(data: Iterable<unknown> | RDD<unknown> | ArrowData, schema?: LocalSchema): DataFrame {
     if (data instanceof RDD) return this.frame(planOfRdd(data, schema));

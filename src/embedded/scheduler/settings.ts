@@ -1,9 +1,9 @@
 import { tmpdir, totalmem } from 'node:os';
 import { resolve } from 'node:path';
-import { listedFiles } from '../../executor/spark-files.ts';
 import { SparkError } from '../../core/errors.ts';
 import { bytesSetting, integerSetting, type Settings, textSetting } from '../../core/settings.ts';
 import { localMaster } from '../../engine/job-settings.ts';
+import { listedFiles } from '../../executor/spark-files.ts';
 
 const MIB = 1 << 20;
 const LEAST_MEMORY = 64 * MIB;
@@ -41,7 +41,10 @@ function executorMemory(settings: Settings, executors: number): number {
 
 export function poolSettings(settings: Settings): PoolSettings {
   const { cores, tries } = localMaster(settings);
-  const variables = settings.entries().filter(([key]) => key.startsWith(ENVIRONMENT_PREFIX)).map(([key, value]) => [key.slice(ENVIRONMENT_PREFIX.length), value]);
+  const variables = settings
+    .entries()
+    .filter(([key]) => key.startsWith(ENVIRONMENT_PREFIX))
+    .map(([key, value]) => [key.slice(ENVIRONMENT_PREFIX.length), value]);
   return {
     executors: cores,
     memory: executorMemory(settings, cores),

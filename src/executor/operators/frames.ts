@@ -11,13 +11,13 @@ import { type DataType, StructType } from '../../core/types.ts';
 import { datumConverter } from '../../core/values/to-datum.ts';
 import { isRecord } from '../../core/values/value.ts';
 import { discardAccumulatorUpdates } from '../accumulator.ts';
-import { Witnesses } from '../witnesses.ts';
 import { type Values, zipPairs } from '../codec/columns.ts';
 import { compiled } from '../compile.ts';
 import { errorText } from '../failure.ts';
 import { chunksOf, expand, type Flow, pushRecords, type Stream } from '../flow.ts';
 import { promiseError } from '../fusion.ts';
 import { resultChunks } from '../partition.ts';
+import { Witnesses } from '../witnesses.ts';
 import type { Call, Callable, UserFunction } from './call.ts';
 
 export interface BatchInput {
@@ -62,7 +62,7 @@ export function rowsOfBatches({ inputs, options }: Call<undefined, BatchInput>):
 export function batchesOfRows({ inputs, options }: Call<undefined, { schema: unknown; alwaysWrap?: boolean }>): Flow {
   const schema = structOf(options.schema);
   const isValue = (record: unknown): boolean =>
- options.alwaysWrap || (schema.fields.length === 1 && !Array.isArray(record) && !isRecord(record));
+    options.alwaysWrap || (schema.fields.length === 1 && !Array.isArray(record) && !isRecord(record));
   const rowOf = (record: unknown): unknown => (isValue(record) ? [record] : record);
   const encoded = (rows: Values): Values[] =>
     rows.length ? [[encodeBatch(batchOfRows(schema, Array.from(rows, rowOf)))]] : [];

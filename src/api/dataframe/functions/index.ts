@@ -1,5 +1,6 @@
 /** `F.*`. Most of it is generated at build time from the entries in src/functions, by scripts/functions. */
+
+export { udf } from '../../rdd/udf.ts';
 export * from './columns.ts';
 export * from './generated/builtins.ts';
 export * from './pyspark-forms.ts';
-export { udf } from '../../rdd/udf.ts';
