@@ -10,6 +10,11 @@ import { VariantView } from './view.ts';
 
 const LARGEST = 128 * 1024 * 1024;
 const SCRATCH = Buffer.alloc(4096);
+/** Up to this many keys, characters or members, a plain loop beats a `Map`, a native call or a sort. */
+const FEW = 24;
+
+/** The rows of a column mostly have the same keys, and so the same metadata. */
+let latest: { keys: readonly string[]; metadata: Uint8Array } | undefined;
 
 function widthOf(value: number): number {
   return value < 0x100 ? 1 : value < 0x10000 ? 2 : value < 0x1000000 ? 3 : 4;
@@ -18,11 +23,20 @@ function widthOf(value: number): number {
 class Encoder {
   #bytes = SCRATCH;
   #end = 0;
-  readonly #keys = new Map<string, number>();
+  readonly #keys: string[] = [];
+  #keyIds: Map<string, number> | undefined;
 
   finish(): VariantDatum {
     const value = this.#cut();
-    const keys = [...this.#keys.keys()];
+    const keys = this.#keys;
+    if (latest?.keys.length === keys.length && latest.keys.every((key, i) => key === keys[i]))
+      return [value, latest.metadata];
+    const metadata = this.#metadata(keys);
+    if (metadata.length <= SCRATCH.length) latest = { keys, metadata };
+    return [value, metadata];
+  }
+
+  #metadata(keys: readonly string[]): Uint8Array {
     const lengths = keys.map((key) => Buffer.byteLength(key));
     const total = lengths.reduce((sum, length) => sum + length, 0);
     const width = widthOf(Math.max(total, keys.length));
@@ -34,7 +48,7 @@ class Encoder {
       this.#integer(offset, width);
     }
     this.#text(keys.join(''), total);
-    return [value, this.#cut()];
+    return this.#cut();
   }
 
   json(json: Json): void {
@@ -89,15 +103,19 @@ class Encoder {
       this.#whole(text.length < 10 ? Number(text) : BigInt(text));
       return;
     }
+    if (text.length <= 10 && /^-?\d+\.\d+$/.test(text)) {
+      this.#fixed(PRIMITIVE.decimal4, text.length - text.indexOf('.') - 1, 1);
+      this.#integer(Number(text.replace('.', '')), 4);
+      return;
+    }
     const decimal = /^[-\d.]+$/.test(text) ? new Decimal(text) : undefined;
     if (decimal && decimal.precision <= MAX_PRECISION) this.#decimal(decimal);
     else this.#floating(Number(text), 'double');
   }
 
   #whole(value: number | bigint): void {
-    const step = [0x80, 0x8000, 0x80000000, Number.POSITIVE_INFINITY].findIndex(
-      (limit) => value >= -limit && value < limit,
-    );
+    const size = Math.abs(Number(value) + 0.5);
+    const step = size < 0x80 ? 0 : size < 0x8000 ? 1 : size < 0x80000000 ? 2 : 3;
     this.#fixed(PRIMITIVE.int8 + step, value, 1 << step);
   }
 
@@ -115,10 +133,19 @@ class Encoder {
   }
 
   #string(text: string): void {
+    if (text.length <= FEW && this.#shortAscii(text)) return;
     const length = Buffer.byteLength(text);
     if (length > LONGEST_SHORT_STRING) this.#fixed(PRIMITIVE.string, length, 4);
     else this.#integer((length << 2) | BASIC.shortString, 1);
     this.#text(text, length);
+  }
+
+  #shortAscii(text: string): boolean {
+    for (let i = 0; i < text.length; i++) if (text.charCodeAt(i) > 0x7f) return false;
+    const at = this.#reserve(text.length + 1);
+    this.#bytes[at] = (text.length << 2) | BASIC.shortString;
+    for (let i = 0; i < text.length; i++) this.#bytes[at + 1 + i] = text.charCodeAt(i);
+    return true;
   }
 
   #binary(bytes: Uint8Array): void {
@@ -154,7 +181,11 @@ class Encoder {
   }
 
   #keyId(key: string): number {
-    return this.#keys.get(key) ?? this.#keys.set(key, this.#keys.size).size - 1;
+    if (this.#keys.length > FEW) this.#keyIds ??= new Map(this.#keys.map((known, id) => [known, id]));
+    const id = this.#keyIds ? (this.#keyIds.get(key) ?? -1) : this.#keys.indexOf(key);
+    if (id >= 0) return id;
+    this.#keyIds?.set(key, this.#keys.length);
+    return this.#keys.push(key) - 1;
   }
 
   #primitive(id: number): void {
@@ -190,14 +221,21 @@ class Encoder {
 
   #cut(): Uint8Array {
     const bytes = Buffer.allocUnsafe(this.#end);
-    this.#bytes.copy(bytes, 0, 0, this.#end);
+    if (this.#end > 4 * FEW) this.#bytes.copy(bytes, 0, 0, this.#end);
+    else for (let i = 0; i < this.#end; i++) bytes[i] = this.#bytes[i];
     this.#end = 0;
     return bytes;
   }
 }
 
 function sortByKey(members: { key: string }[]): void {
-  members.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
+  if (members.length > FEW) members.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
+  for (let i = 1; i < members.length; i++) {
+    const member = members[i];
+    let at = i;
+    for (; at > 0 && member.key < members[at - 1].key; at--) members[at] = members[at - 1];
+    members[at] = member;
+  }
   const repeated = members.find(({ key }, i) => i > 0 && key === members[i - 1].key);
   if (repeated)
     throw new SparkError('VARIANT_DUPLICATE_KEY', `An object of a variant has the key '${repeated.key}' twice.`);

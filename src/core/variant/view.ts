@@ -29,6 +29,14 @@ function slice(bytes: Uint8Array, at: number, length: number): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset + at, length);
 }
 
+/** A short ASCII text, such as most keys, is quicker to spell out than to decode. */
+function textAt(bytes: Uint8Array, at: number, length: number): string {
+  let text = '';
+  while (length <= 12 && text.length < length && bytes[at + text.length] < 0x80)
+    text += String.fromCharCode(bytes[at + text.length]);
+  return text.length === length ? text : slice(bytes, at, length).toString();
+}
+
 function unsigned(bytes: Uint8Array, at: number, width: number): number {
   if (at + width > bytes.length) throw malformed();
   let value = 0;
@@ -101,7 +109,7 @@ export class VariantView {
     const width = (metadata[0] >> 6) + 1;
     const strings = 1 + (unsigned(metadata, 1, width) + 2) * width;
     const start = unsigned(metadata, 1 + (id + 1) * width, width);
-    return slice(metadata, strings + start, unsigned(metadata, 1 + (id + 2) * width, width) - start).toString();
+    return textAt(metadata, strings + start, unsigned(metadata, 1 + (id + 2) * width, width) - start);
   }
 
   childAt(index: number): VariantView {
@@ -131,7 +139,7 @@ export class VariantView {
   scalar(): VariantScalar | undefined {
     if (this.#basic === BASIC.primitive) return this.#primitive(this.#value, this.#at + 1);
     if (this.#basic !== BASIC.shortString) return undefined;
-    return { type: STRING, datum: slice(this.#value, this.#at + 1, this.#info).toString() };
+    return { type: STRING, datum: textAt(this.#value, this.#at + 1, this.#info) };
   }
 
   #primitive(bytes: Uint8Array, at: number): VariantScalar {
@@ -160,7 +168,7 @@ export class VariantView {
       case PRIMITIVE.binary:
         return of(BINARY, slice(bytes, at + 4, unsigned(bytes, at, 4)));
       case PRIMITIVE.string:
-        return of(STRING, slice(bytes, at + 4, unsigned(bytes, at, 4)).toString());
+        return of(STRING, textAt(bytes, at + 4, unsigned(bytes, at, 4)));
       default:
         throw notImplemented(`A variant's primitive type ${info}`);
     }

@@ -1,4 +1,5 @@
 /** Datetime patterns in SQL: DuckDB's `strftime` and `strptime` where they agree with Spark, and JavaScript elsewhere. */
+import { MICROS_PER_SECOND } from '../../core/datetime/calendar.ts';
 import { printedTokens, printOffset } from '../../core/datetime/formatter.ts';
 import { datetimeFormatter, datetimeParser, type Zone } from '../../core/datetime/index.ts';
 import { MONTH_NAMES, type PatternToken, readPattern } from '../../core/datetime/pattern.ts';
@@ -7,7 +8,7 @@ import { textSetting } from '../../core/settings.ts';
 import { type DataType, STRING } from '../../core/types.ts';
 import { sqlString } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
-import { compiledOnce, literalText, rowSql, where } from './row-sql.ts';
+import { compiledOnce, literalText, once, rowSql, where } from './row-sql.ts';
 import { hasPlainYear, instantSql, localSql, zoneFor } from './zone-sql.ts';
 
 const PARSER_POLICY = textSetting('spark.sql.legacy.timeParserPolicy', 'CORRECTED');
@@ -59,10 +60,26 @@ function joined(parts: readonly (string | undefined)[]): string | undefined {
   return parts.length === 0 || parts.includes(undefined) ? undefined : sqlString(parts.join(''));
 }
 
+/** An offset as `XXXXX` prints it, from its seconds. */
+function offsetSql(seconds: string): string {
+  const size = `make_timestamp(abs(${seconds}) * ${MICROS_PER_SECOND})`;
+  const digits = `CASE WHEN ${seconds} % 60 = 0 THEN strftime(${size}, '%H:%M') ELSE strftime(${size}, '%H:%M:%S') END`;
+  return `CASE WHEN ${seconds} = 0 THEN 'Z' ELSE CASE WHEN ${seconds} < 0 THEN '-' ELSE '+' END || ${digits} END`;
+}
+
 /** SQL that prints a value whose year is plain, where the pattern has such SQL. */
-export function strftimeSql(value: Operand, pattern: string, zone: Zone): string | undefined {
-  const format = joined(printedTokens(pattern, value.type).map((token) => specifierOf(token, zone)));
-  return format && `strftime(${localSql(value, zone)}, ${format})`;
+function strftimeSql(value: Operand, pattern: string, zone: Zone, emit: Emitter): string | undefined {
+  const tokens = printedTokens(pattern, value.type);
+  const last = tokens.at(-1);
+  // JSON and CSV end their timestamps so, and in a region that offset varies by row.
+  const endsInOffset =
+    zone.fixedOffset === undefined && last?.kind === 'field' && last.letter === 'X' && last.count === 5;
+  const format = joined((endsInOffset ? tokens.slice(0, -1) : tokens).map((token) => specifierOf(token, zone)));
+  if (!format || !endsInOffset) return format && `strftime(${localSql(value, zone)}, ${format})`;
+  return once(emit, localSql(value, zone), (local) => {
+    const seconds = `((epoch_us(${local}) - epoch_us(${value})) // ${MICROS_PER_SECOND})`;
+    return `strftime(${local}, ${format}) || ${offsetSql(seconds)}`;
+  });
 }
 
 export function formatSql(value: Operand, pattern: Operand, emit: Emitter, shownIn?: Zone): string {
@@ -71,7 +88,7 @@ export function formatSql(value: Operand, pattern: Operand, emit: Emitter, shown
   const formatter = compiledOnce((text) => datetimeFormatter(text, value.type, zone));
   const known = literalText(pattern);
   if (known === undefined) return rowSql(emit, [value, pattern], STRING, (micros, text) => formatter(text)(micros));
-  const native = strftimeSql(value, known, zone);
+  const native = strftimeSql(value, known, zone, emit);
   return rowSql(emit, [value], STRING, formatter(known), native ? where(hasPlainYear(value), native) : undefined);
 }
 
@@ -115,6 +132,7 @@ export function parseSql(
   const known = literalText(pattern);
   if (known === undefined) return rowSql(emit, [text, pattern], type, parse);
   const native = strptimeSql(text, readPattern(known, { parsing: true, zoneless: type.kind === 'timestamp_ntz' }));
-  const shortcut = (slow: string): string => (native ? `coalesce(${instantSql(native, zone, emit)}, ${slow})` : slow);
+  const quick = native && (type.kind === 'date' ? `CAST(${native} AS DATE)` : instantSql(native, zone, emit));
+  const shortcut = (slow: string): string => (quick ? `coalesce(${quick}, ${slow})` : slow);
   return rowSql(emit, [text], type, (value) => parse(value, known), shortcut);
 }

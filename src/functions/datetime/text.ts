@@ -10,6 +10,7 @@ import type { Emitter, Operand } from '../sql/emitter.ts';
 import type { Typed } from '../typed.ts';
 import { datetimeCastSql } from './casts.ts';
 import { formatSql, parseSql } from './pattern-sql.ts';
+import { literalText } from './row-sql.ts';
 
 const DEFAULT_PATTERN = constant('yyyy-MM-dd HH:mm:ss', STRING);
 const SOURCES = [STRING, DATE, TIMESTAMP, TIMESTAMP_NTZ];
@@ -23,6 +24,15 @@ function timestampSql(
 ): string {
   if (source.type.kind === 'string') return parseSql(source, pattern, type, lenientName, emit);
   return source.type.kind === 'date' ? datetimeCastSql(source, TIMESTAMP, 'ansi', emit) : source.sql;
+}
+
+/**
+ * Spark reads a date as the instant at which it starts, and takes that instant's date. Where the pattern has no time,
+ * only a zone that once skipped a whole day, to cross the date line, can make that another.
+ */
+function staysOnItsDay([source, pattern]: readonly Operand[], { env }: Emitter): boolean {
+  const onlyDate = /^[yMd\W]+$/.test(literalText(pattern) ?? '');
+  return source.type.kind === 'string' && onlyDate && !/^Pacific|Manila|Kwajalein|MIT/.test(env.timeZone);
 }
 
 function nullableUnless(strict: boolean): (args: readonly Typed[]) => boolean {
@@ -44,6 +54,7 @@ function parsing(name: string, type: DataType, sources: Expected, doc: string): 
         nullable: nullableUnless(strict),
         sql: (operands, emit) => {
           if (type !== DATE) return timestampSql(operands, type, lenientName, emit);
+          if (staysOnItsDay(operands, emit)) return parseSql(operands[0], operands[1], DATE, lenientName, emit);
           const instant = emit.operand(timestampSql(operands, TIMESTAMP, lenientName, emit), TIMESTAMP);
           return datetimeCastSql(instant, DATE, 'ansi', emit);
         },

@@ -110,9 +110,13 @@ function arrayPlan(element: Plan): Plan {
 }
 
 export function repeatsKeySql(document: Operand, path: string, emit: Emitter): string {
-  const [keys, all] = [emit.fresh(), `json_keys(${document}, '${path}')`];
-  const lists = path.includes('*') ? all : `[${all}]`;
-  return `len(list_filter(${lists}, lambda ${keys}: list_unique(${keys}) < len(${keys}))) > 0`;
+  const [keys, key, index] = [emit.fresh(), emit.fresh(), emit.fresh()];
+  const all = `json_keys(${document}, '${path}')`;
+  // For a few keys, searching is quicker than the hash table of list_unique.
+  const repeated = `list_filter(${keys}, lambda ${key}, ${index}: list_position(${keys}, ${key}) < ${index})`;
+  const repeats = `CASE WHEN len(${keys}) > 24 THEN list_unique(${keys}) < len(${keys}) ELSE len(${repeated}) > 0 END`;
+  if (path.includes('*')) return `len(list_filter(${all}, lambda ${keys}: ${repeats})) > 0`;
+  return `list_transform([${all}], lambda ${keys}: ${repeats})[1]`;
 }
 
 /**

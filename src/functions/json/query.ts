@@ -20,14 +20,18 @@ function parseLeniently(text: string): Json | undefined {
 
 /** DuckDB takes a comma before a closing bracket, `nan` and `inf`, and Spark does not. Spark takes more besides. */
 function whereStandard(document: Operand, native: string, slow: string, alsoSlow = 'false'): string {
-  const lenient = `regexp_matches(${document}, ',\\s*[}\\]]|(?:^|[:\\[,])\\s*-?(?i:inf|nan)')`;
+  // Searching for the words is several times quicker than the expression that finds them as values.
+  const hasWord = `contains(lower(${document}), 'nan') OR contains(lower(${document}), 'inf')`;
+  const nonNumeric = `CASE WHEN ${hasWord} THEN regexp_matches(${document}, '(?:^|[:\\[,])\\s*-?(?i:inf|nan)') ELSE false END`;
+  const lenient = `regexp_matches(${document}, ',\\s*[}\\]]') OR ${nonNumeric}`;
   return whereFitting(`json_valid(${document})`, `${lenient} OR ${alsoSlow}`, native, slow);
 }
 
 /** Whether text that DuckDB extracted may hold a number or a character that Spark prints in another way. */
 function printsDifferently(found: string): string {
   const odd = '\\d[eE]|\\d{8}\\.|0\\.000|-0(?:[^.]|$)|[\\x{10000}-\\x{10FFFF}]';
-  return `CASE WHEN ${found} GLOB '[[{0-9-]*' THEN regexp_matches(${found}, '${odd}') ELSE false END`;
+  const mayBeOdd = `${found} GLOB '[[{0-9-]*' AND ${found} GLOB '*[!0-9]*'`;
+  return `CASE WHEN ${mayBeOdd} THEN regexp_matches(${found}, '${odd}') ELSE false END`;
 }
 
 function nativePath(steps: readonly PathStep[]): string | undefined {
