@@ -1,6 +1,6 @@
 // Bundles src/ into dist/. A few chunks load several times quicker than hundreds of modules, and splitting
 // keeps one copy of each class for all entry points and lets `import()` load heavy parts on first use.
-import { readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
 import { generateFunctions } from './functions/namespace.js';
@@ -37,3 +37,10 @@ await build({
   sourcesContent: false,
   logLevel: 'warning',
 });
+
+// `require` enters through a file with no extension, which Node loads as a module and tsx leaves alone. A `.js` file
+// tsx would compile to CommonJS, making a second copy of every class beside the one that `import()` loads.
+mkdirSync('dist/require', { recursive: true });
+for (const target of Object.values(manifest.exports).filter((each) => each.require)) {
+  writeFileSync(target.require, `export * from '${target.default.replace('./dist/', '../')}';\n`);
+}

@@ -51,7 +51,10 @@ function signatureOf(entry) {
     columns.map(({ value }) => value),
   );
   const uses = columns.map((column) => column.uses).join(' | ') || 'never';
-  return `${generics}(${list.slice(0, shown).join(', ')}) => Column<${values}, string, ${uses}>`;
+  const signature = `${generics}(${list.slice(0, shown).join(', ')}) => Column<${values}, string, ${uses}>`;
+  // TypeScript cannot spread an array over required parameters, as in `F.coalesce(...columns)`.
+  const spreadable = restAt > 0 && !parameters[0].literal;
+  return spreadable ? `(${signature}) & ((...cols: Argument[]) => Column)` : signature;
 }
 
 function runtimeParameter({ name, literal, optional, rest, fallback }) {

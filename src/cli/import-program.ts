@@ -1,9 +1,25 @@
-import { register } from 'node:module';
+import Module, { createRequire, register } from 'node:module';
 import { pathToFileURL } from 'node:url';
+
+/** What the module hooks do for `import`. Node 20 has no public hook for `require`. */
+function lendPackageToRequire(): void {
+  const loader = Module as unknown as { _resolveFilename(request: string, ...rest: unknown[]): string };
+  const resolveFilename = loader._resolveFilename;
+  const here = createRequire(import.meta.url);
+  const manifest = here('faisca/package.json') as { exports: object };
+  const entries = new Map(
+    Object.keys(manifest.exports)
+      .map((path) => `faisca${path.slice(1)}`)
+      .map((name) => [name, here.resolve(name)]),
+  );
+  loader._resolveFilename = (request, ...rest) =>
+    entries.get(request) ?? resolveFilename.call(loader, request, ...rest);
+}
 
 /** Runs a program in this process. TypeScript is compiled as it loads, with source maps so that errors name its lines. */
 export async function importProgram(path: string): Promise<void> {
   const url = pathToFileURL(path).href;
+  lendPackageToRequire();
   if (/\.[cm]?tsx?$/.test(path)) {
     const [esm, commonJs] = await Promise.all([import('tsx/esm/api'), import('tsx/cjs/api')]);
     commonJs.register();

@@ -20,15 +20,15 @@ function describeSqlOrigin(text: string, offset: number): string {
   return `== SQL (line ${lines.length}, column ${column + 1}) ==\n${excerpt}\n${indent}^`;
 }
 
-const PACKAGE_CODE = import.meta.url.replace(/^file:\/\/|(?<=\/(?:dist|src)\/)(?!.*\/(?:dist|src)\/).*$/g, '');
+const PACKAGE_ROOT = import.meta.url.replace(/^file:\/\/|(?<=\/)(?:dist|src)\/(?!(?:.*\/)?(?:dist|src)\/).*$/g, '');
+
+/** Where source maps are on, a stack trace shows our code under src/ although it runs from dist/. */
+const PACKAGE_CODE = [PACKAGE_ROOT, decodeURI(PACKAGE_ROOT)].flatMap((root) => [`${root}dist/`, `${root}src/`]);
 
 /** The first frame of a stack trace that is neither ours nor Node's. */
 export function userFrame(stack: string | undefined): string | undefined {
   const foreign = (line: string): boolean =>
-    /^\s+at .*:\d+/.test(line) &&
-    !line.includes(PACKAGE_CODE) &&
-    !line.includes(decodeURI(PACKAGE_CODE)) &&
-    !/[( ]node:/.test(line);
+    /^\s+at .*:\d+/.test(line) && !PACKAGE_CODE.some((folder) => line.includes(folder)) && !/[( ]node:/.test(line);
   return stack?.split('\n').find(foreign)?.trim();
 }
 

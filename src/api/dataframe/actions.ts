@@ -1,17 +1,16 @@
-import type { ExtractionOptions, Table } from '@uwdata/flechette';
 import type { Batch } from '../../core/batch/batch.ts';
 import { rowReader } from '../../core/batch/rows.ts';
 import { ALWAYS_BIGINT } from '../../core/settings.ts';
 import type { RunOptions } from '../../engine/engine.ts';
 import { call } from '../../plan/build.ts';
 import type { Plan } from '../../plan/plan.ts';
-import { collectArrowStream, tableOfStream } from '../session/arrow.ts';
+import { type ArrowOptions, type ArrowTable, collectArrowStream, tableOfStream } from '../session/arrow.ts';
 import type { Operation } from '../session/runtime.ts';
 import { integerArgument } from './arguments.ts';
 import { type ShowOptions, showString } from './display/show.ts';
 import { Frame } from './frame.ts';
 import { aggregate, collectDatums, int, limit, project } from './rewrites/probe.ts';
-import type { Name, RowOf } from './typing/columns.ts';
+import type { RowOf } from './typing/columns.ts';
 import { DataFrameWriter } from './writer.ts';
 
 /** The actions of a DataFrame. They run side by side, and each takes a `signal` that cancels it. */
@@ -22,8 +21,8 @@ export abstract class FrameActions<R> extends Frame {
   }
 
   /** The names of the columns. */
-  async columns(): Promise<Name<R>[]> {
-    return (await this.schema()).fieldNames() as Name<R>[];
+  async columns(): Promise<string[]> {
+    return (await this.schema()).fieldNames();
   }
 
   /** All rows, as plain objects. */
@@ -90,7 +89,7 @@ export abstract class FrameActions<R> extends Frame {
   }
 
   /** All rows as a flechette Arrow table. Bigints and decimals read as exact `bigint`s, unless the options say otherwise. */
-  async toArrow(options: ExtractionOptions & RunOptions = {}): Promise<Table> {
+  async toArrow(options: ArrowOptions & RunOptions = {}): Promise<ArrowTable> {
     return tableOfStream(await this.toArrowStream(options), options);
   }
 

@@ -40,7 +40,7 @@ function assignment(name: string, col: unknown): { name: string; value: Expressi
  * @example
  * await exams.where('result > 70').groupBy('school').agg(F.avg('result').alias('mean')).show();
  */
-export class DataFrame<R = Untyped> extends FrameFunctions<R> {
+export class DataFrame<out R = Untyped> extends FrameFunctions<R> {
   /** A column of this very frame, which tells the sides of a join apart: `a.col('id').equalTo(b.col('id'))`. */
   col<const S extends Reference<R>>(name: S): Column<IfUntyped<R, Untyped, Ref<S>>, OutputName<S>, never> {
     return placed(named(textArgument('name', name), this.plan.planId)) as Column<Untyped, Untyped, never>;

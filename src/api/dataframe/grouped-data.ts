@@ -62,7 +62,7 @@ function aggregateOf(column: unknown): Expression {
  * @example
  * df.groupBy('school').agg(F.avg('result').alias('mean'), F.count('*').alias('exams'));
  */
-export class GroupedData<R = Untyped, Keys = Untyped> {
+export class GroupedData<out R = Untyped, out Keys = Untyped> {
   /** @internal */
   readonly frame: Frame;
   /** @internal */

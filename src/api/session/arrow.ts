@@ -1,11 +1,12 @@
 /** Apache Arrow in and out. The entry point supplies the codec, which the API may not import. */
-import type { ExtractionOptions, Table } from '@uwdata/flechette';
+
 import type { Batch } from '../../core/batch/batch.ts';
 import { SparkError } from '../../core/errors.ts';
 import { TIME_ZONE } from '../../core/settings.ts';
 import type { StructType } from '../../core/types.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Probe } from '../dataframe/rewrites/probe.ts';
+import type { Row, Untyped } from '../dataframe/typing/columns.ts';
 
 interface ArrowCodec {
   encodeArrow(schema: StructType, batches: readonly Batch[], timeZone: string): Uint8Array;
@@ -15,12 +16,28 @@ interface ArrowCodec {
 /** @internal */
 export const arrow = {} as { codec: () => Promise<ArrowCodec> };
 
+/** The commonest members of flechette's `Table`, whose own declarations do not compile in every strict project. */
+export interface ArrowTable extends Iterable<Row> {
+  readonly numRows: number;
+  readonly numCols: number;
+  readonly names: string[];
+  readonly schema: { readonly fields: readonly Untyped[] };
+  getChild(name: string): Untyped;
+  getChildAt(index: number): Untyped;
+  at(index: number): Row;
+  toArray(): Row[];
+  toColumns(): Record<string, Untyped>;
+}
+
+/** How flechette turns Arrow's values into JavaScript's. */
+export type ArrowOptions = Partial<Record<'useBigInt' | 'useDate' | 'useDecimalInt' | 'useMap' | 'useProxy', boolean>>;
+
 /** A table of flechette or of apache-arrow, or the bytes of an Arrow IPC stream or file. */
 export type ArrowData =
   Uint8Array | { readonly numRows: number; readonly schema: { readonly fields: readonly unknown[] } };
 
 export function isArrowData(data: unknown): data is ArrowData {
-  const table = data as Partial<Table> | undefined;
+  const table = data as Partial<ArrowTable> | undefined;
   return data instanceof Uint8Array || (typeof table?.numRows === 'number' && Array.isArray(table.schema?.fields));
 }
 
@@ -51,7 +68,7 @@ export async function collectArrowStream(probe: Probe, plan: Plan): Promise<Uint
 }
 
 /** By default flechette reads 64-bit integers and decimals as floating-point numbers, which would round them. */
-export async function tableOfStream(stream: Uint8Array, options?: ExtractionOptions): Promise<Table> {
+export async function tableOfStream(stream: Uint8Array, options?: ArrowOptions): Promise<ArrowTable> {
   const { tableFromIPC } = await import('@uwdata/flechette');
   return tableFromIPC(stream, { useBigInt: true, useDecimalInt: true, ...options });
 }

@@ -47,16 +47,22 @@ function inferred(values: readonly unknown[], names: readonly string[]): Plan {
   return local(new StructType([...ordered, ...schema.fields.filter((field) => !picked.includes(field))]), rows);
 }
 
+function typed(schema: StructType, values: readonly unknown[]): Plan {
+  return local(schema, schema.fields.length === 1 ? asRows(values) : values);
+}
+
 function planOf(values: readonly unknown[], schema: LocalSchema = []): Plan {
   if (Array.isArray(schema))
     return inferred(
       values,
       schema.map((name) => textArgument('schema', name)),
     );
-  const typed = (struct: StructType): Plan => local(struct, struct.fields.length === 1 ? asRows(values) : values);
-  if (isPromiseLike(schema)) return planWithSchema(schema, typed);
+  if (isPromiseLike(schema)) {
+    const copies = values.map((row) => (Array.isArray(row) ? [...row] : isRecord(row) ? { ...row } : row));
+    return planWithSchema(schema, (struct) => typed(struct, copies));
+  }
   const type = typeof schema === 'string' ? parseTypeOrSchema(schema) : dataTypeOf(schema as DataType);
-  if (type instanceof StructType) return typed(type);
+  if (type instanceof StructType) return typed(type, values);
   return local(
     new StructType([new StructField('value', type)]),
     values.map((value) => [value]),

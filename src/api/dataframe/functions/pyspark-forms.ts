@@ -57,6 +57,16 @@ export function nth_value<A extends ColumnOrName>(
   return apply('nth_value', argumentsOf(col, offset), skips ? { ignoreNulls: true } : undefined);
 }
 
+/** In a rollup, cube or grouping sets: 1 where the row sums over this column, and 0 where it is grouped by it. */
+export function grouping<A extends ColumnOrName>(col: A): Of<number, A> {
+  return apply('grouping', [referenceOf(col)]);
+}
+
+/** The `grouping` of each grouping column, as the bits of one number. */
+export function grouping_id<const C extends Many<ColumnOrName>>(...cols: C): Of<number, C> {
+  return apply('grouping_id', referencesOf(cols));
+}
+
 /** A map of keys and values in turn: `F.create_map(F.lit('a'), 'x', F.lit('b'), 'y')`. */
 export function create_map<const C extends Many<ColumnOrName>>(...cols: C): Of<Map<Untyped, Untyped>, C> {
   return apply('map', referencesOf(cols));
@@ -71,6 +81,9 @@ export function log<A extends Argument, B extends Argument = never>(arg1: A, arg
 export function bitwise_not<A extends ColumnOrName>(col: A): Of<ArgumentValue<A>, A> {
   return apply('~', [referenceOf(col)]);
 }
+
+/** The same as `bitwise_not`. */
+export const bitwiseNOT: typeof bitwise_not = bitwise_not;
 
 /** The number with the opposite sign. */
 export function negate<A extends ColumnOrName>(col: A): Of<ArgumentValue<A>, A> {
@@ -127,13 +140,18 @@ export function timestamp_diff<A extends Argument, B extends Argument>(
 type Seed = number | bigint | { readonly seed?: number | bigint };
 
 /** Without a seed, one is drawn now, so that every action on a frame sees the same numbers. */
-function seeded(name: string, seed: Seed | undefined): AnyColumn {
-  return apply(name, [literal(seedArgument(typeof seed === 'object' ? seed.seed : seed), BIGINT)]);
+function seeded(name: string, seed: Seed | undefined, args: readonly Expression[] = []): AnyColumn {
+  return apply(name, [...args, literal(seedArgument(typeof seed === 'object' ? seed.seed : seed), BIGINT)]);
 }
 
 /** A random number from 0 up to 1. */
 export function rand(seed?: Seed): Of<number, never> {
   return seeded('rand', seed) as Of<number, never>;
+}
+
+/** A random number from `min` up to `max`, whole where both are. */
+export function uniform(min: number | Column, max: number | Column, seed?: Seed): Column<Untyped, string, never> {
+  return seeded('uniform', seed, argumentsOf(min, max)) as Column<Untyped, string, never>;
 }
 
 /** A random number from the standard normal distribution. */

@@ -12,7 +12,7 @@ export type IfUntyped<T, Then, Else> = 0 extends 1 & T ? Then : Else;
 export type Row = Record<string, Untyped>;
 
 /** The rows that the actions of a `DataFrame<R>` give. */
-export type RowOf<R> = IfUntyped<R, Row, { [K in keyof R]: R[K] }>;
+export type RowOf<R> = { [K in keyof R]: R[K] } & {};
 
 /** The name of one of a frame's columns. */
 export type Name<R> = keyof R & string;
@@ -114,11 +114,10 @@ export type OperandUses<A> = A extends Column<Untyped, string, infer U> ? Known<
 export type ArgumentValue<A> = A extends string ? ([Known<A>] extends [never] ? Untyped : Ref<A>) : OperandValue<A>;
 
 /** The names that a function's argument refers to. */
-export type ArgumentUses<A> = A extends string
-  ? Known<A>
-  : A extends readonly (infer E)[]
-    ? ArgumentUses<E>
-    : OperandUses<A>;
+export type ArgumentUses<A> = NamedBy<Spread<Spread<A>>>;
+
+type Spread<A> = A extends readonly (infer E)[] ? E : A;
+type NamedBy<A> = A extends string ? Known<A> : OperandUses<A>;
 
 /** The name of the column that a reference selects. */
 export type OutputName<S> = S extends `\`${infer Quoted}\``
