@@ -124,6 +124,7 @@ export const FUNCTION_CALLS: Readonly<Record<string, Readonly<Record<string, str
   maps: {
     lookup: sum("tags['b']"),
     map: size('map(word, k, name, 1)'),
+    'map with constant keys': sum("map('alpha', k, 'echo', 1)[word]"),
     map_concat: size("map_concat(tags, map('c', k))"),
     str_to_map: size("str_to_map(csv, ',', ' ')"),
   },
@@ -135,13 +136,13 @@ export const FUNCTION_CALLS: Readonly<Record<string, Readonly<Record<string, str
     aggregate: sum('aggregate(list, 0, (total, v) -> total + v)'),
     zip_with: sum('zip_with(list, list, (a, b) -> a + b)[0]'),
   },
-  session: { uuid: text('uuid()') },
 };
 
 /** The families that do not fit into one aggregate. */
 export const FUNCTION_QUERIES: Readonly<Record<string, string>> = {
   'generators: explode': 'SELECT sum(v) AS total FROM mixed LATERAL VIEW explode(list) AS v',
   'generators: posexplode': 'SELECT sum(p * v) AS total FROM mixed LATERAL VIEW posexplode(list) AS p, v',
+  'session: uuid': 'SELECT sum(length(u)) AS total FROM (SELECT uuid() AS u FROM mixed)',
   'windows: rank': 'SELECT sum(r) AS total FROM (SELECT rank() OVER (PARTITION BY k ORDER BY x) AS r FROM mixed)',
   'windows: running sum':
     'SELECT max(s) AS most FROM (SELECT sum(id) OVER (PARTITION BY k ORDER BY id) AS s FROM mixed)',

@@ -51,6 +51,17 @@ type SetSql = (left: string, right: string, type: DataType, emit: Emitter) => st
 const exceptSql: SetSql = (left, right, type, emit) =>
   distinctSql(`(${right} || ${left})`, type, emit, `len(${right})`);
 
+const intersectSql: SetSql = (left, right, type, emit) => {
+  const general = once(emit, exceptSql(left, right, type, emit), (only) => exceptSql(left, only, type, emit));
+  if (isFloating(type)) return general;
+  const searched = filterList(
+    emit,
+    left,
+    (x, at) => `list_position(${right}, ${x}) > 0 AND list_position(${left}, ${x}) = ${at}`,
+  );
+  return `(CASE WHEN len(${left}) + len(${right}) <= ${LONGEST_SEARCHED} THEN ${searched} ELSE ${general} END)`;
+};
+
 function setOperation(
   name: string,
   doc: string,
@@ -98,8 +109,7 @@ export const sets: readonly Definition[] = [
     'array_intersect',
     'The distinct elements that are in both arrays.',
     (left, right) => left && right,
-    (left, right, type, emit) =>
-      once(emit, exceptSql(left, right, type, emit), (only) => exceptSql(left, only, type, emit)),
+    intersectSql,
   ),
   scalar({
     name: 'arrays_overlap',

@@ -10,7 +10,7 @@ export interface HashAlgorithm<Hash extends number | bigint> {
   readonly width: 32 | 64;
   readonly int: (value: number, seed: Hash) => Hash;
   readonly long: (value: bigint, seed: Hash) => Hash;
-  readonly bytes: (bytes: Buffer, length: number, seed: Hash) => Hash;
+  readonly bytes: (bytes: DataView, length: number, seed: Hash) => Hash;
   readonly intSql: SqlStep;
   readonly longSql: SqlStep;
 }

@@ -1,14 +1,26 @@
 /** How Spark feeds a value of each type to a hash. */
 import type { Datum } from '../../core/datum.ts';
 import type { DataType } from '../../core/types.ts';
-import { asBuffer } from '../strings/charsets.ts';
+
 import type { HashAlgorithm } from './algorithm.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: the type of the datum goes with the DataType that chose the function
 type Hasher<Hash> = (value: any, seed: Hash) => Hash;
 
 const number = new DataView(new ArrayBuffer(8));
-const shortText = Buffer.alloc(1 << 12);
+const shortText = new DataView(new ArrayBuffer(256));
+
+/** Whether the text is short and in ASCII. Copying such text by hand is quicker than a call to the encoder. */
+function copiedAsAscii(text: string): boolean {
+  if (text.length > shortText.byteLength) return false;
+  let seen = 0;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    seen |= code;
+    shortText.setUint8(i, code);
+  }
+  return seen < 0x80;
+}
 
 function floatBits(value: number): number {
   number.setFloat32(0, value + 0);
@@ -34,7 +46,8 @@ function twosComplement(value: bigint): Buffer {
 
 function presentHasher<Hash extends number | bigint>(type: DataType, algorithm: HashAlgorithm<Hash>): Hasher<Hash> {
   const { int, long, bytes } = algorithm;
-  const whole = (buffer: Buffer, seed: Hash): Hash => bytes(buffer, buffer.length, seed);
+  const whole = ({ buffer, byteOffset, length }: Uint8Array, seed: Hash): Hash =>
+    bytes(new DataView(buffer, byteOffset, length), length, seed);
   switch (type.kind) {
     case 'bigint':
     case 'timestamp':
@@ -49,11 +62,9 @@ function presentHasher<Hash extends number | bigint>(type: DataType, algorithm: 
       return type.precision <= 18 ? long : (value, seed) => whole(twosComplement(value), seed);
     case 'string':
       return (text: string, seed) =>
-        text.length * 3 > shortText.length
-          ? whole(Buffer.from(text), seed)
-          : bytes(shortText, shortText.write(text), seed);
+        copiedAsAscii(text) ? bytes(shortText, text.length, seed) : whole(Buffer.from(text), seed);
     case 'binary':
-      return (value: Uint8Array, seed) => whole(asBuffer(value), seed);
+      return whole;
     case 'interval':
       return ([months, days, micros], seed) => int(months, int(days, long(micros, seed)));
     case 'array': {

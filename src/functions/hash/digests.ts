@@ -39,8 +39,9 @@ export const digests: readonly Definition[] = [
   scalar({
     name: 'crc32',
     doc: 'The CRC-32 checksum.',
-    args: { col: BINARY },
+    // Text reaches JavaScript more cheaply than its bytes do.
+    args: { col: [BINARY, STRING] },
     returns: BIGINT,
-    js: (bytes: Uint8Array) => BigInt(crc32(bytes)),
+    js: (data: Uint8Array | string) => BigInt(crc32(data)),
   }),
 ];

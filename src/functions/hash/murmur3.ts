@@ -48,8 +48,8 @@ export const murmur3: HashAlgorithm<number> = {
   bytes(bytes, length, seed) {
     let hash = seed;
     let at = 0;
-    for (; at + 4 <= length; at += 4) hash = mix(hash, bytes.readInt32LE(at));
-    for (; at < length; at++) hash = mix(hash, bytes.readInt8(at));
+    for (; at + 4 <= length; at += 4) hash = mix(hash, bytes.getInt32(at, true));
+    for (; at < length; at++) hash = mix(hash, bytes.getInt8(at));
     return finish(hash, length);
   },
   intSql: (bits, seed, emit) => finishSql(mixSql(seed, bits), 4, emit),

@@ -1,9 +1,10 @@
 /** Makes maps as Spark does: no null key, and a repeated key fails or replaces the earlier value. */
 import { settingKind } from '../../core/settings.ts';
-import { containsType, isFloating } from '../../core/type-traits.ts';
+import { containsType, isFloating, isIntegral } from '../../core/type-traits.ts';
 import { type DataType, type MapType, STRING } from '../../core/types.ts';
 import { sqlList } from '../arrays/construct.ts';
 import type { Call } from '../call.ts';
+import { sqlType } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
 import { filterList, mapList, once, onceEach } from '../sql/lambda.ts';
 
@@ -41,12 +42,24 @@ export function mapOfLists(keys: string | Operand, values: string | Operand, typ
   });
 }
 
+/** The keys as the names of a struct's fields, where they are constants that can be such. */
+function asFieldNames(keys: readonly Operand[], type: DataType): string[] | undefined {
+  if (keys.length === 0 || (type.kind !== 'string' && !isIntegral(type))) return undefined;
+  const names = keys.map(({ traits }) => String(traits.value ?? ''));
+  const distinct = new Set(names.map((name) => name.toLowerCase())).size === names.length;
+  return distinct && names.every((name) => /^[\w .-]+$/.test(name)) ? names : undefined;
+}
+
 export function mapOfValues(
   keys: readonly Operand[],
   values: readonly Operand[],
   type: MapType,
   emit: Emitter,
 ): string {
+  const names = asFieldNames(keys, type.keyType);
+  // DuckDB's `map` checks the keys of each row again, which takes ten times as long as this cast.
+  if (names)
+    return `CAST(struct_pack(${names.map((name, i) => `"${name}" := ${values[i]}`).join(', ')}) AS ${sqlType(type)})`;
   const floating = isFloating(type.keyType);
   // Adding zero turns -0.0 into 0.0.
   const keyList = sqlList(floating ? keys.map((key) => `(${key} + 0)`) : keys, type.keyType);

@@ -62,8 +62,8 @@ export class XorShiftRandom extends RandomSource {
 
   constructor(seed: bigint) {
     super();
-    const bytes = Buffer.alloc(8);
-    bytes.writeBigInt64BE(BigInt.asIntN(64, seed));
+    const bytes = new DataView(new ArrayBuffer(8));
+    bytes.setBigInt64(0, seed);
     this.#low = murmur3.bytes(bytes, 8, SCALA_ARRAY_SEED);
     this.#high = murmur3.bytes(bytes, 8, this.#low);
   }

@@ -1,17 +1,24 @@
 import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
 import { isIntegral } from '../../core/type-traits.ts';
-import { type DataType, STRING } from '../../core/types.ts';
+import { type DataType, DOUBLE, INT, STRING } from '../../core/types.ts';
 import { ANY } from '../coercion/type-class.ts';
 import { type Definition, literalArg, type ParameterSpec, rest, type Scalar, scalar } from '../definition.ts';
 import { sqlString } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
+import { once } from '../sql/lambda.ts';
 import { formatError, parseFormat, type Specifier } from './format-specifier.ts';
 import { formatValue } from './format-value.ts';
 
 function argumentFor<T>({ index, source }: Specifier, args: readonly T[]): T {
   if (index < 0 || index >= args.length) throw formatError(source, 'has no argument');
   return args[index];
+}
+
+/** For a number small enough that a double holds all its digits. Java rounds as Spark's `round` does. */
+function fixedPointSql(value: string, places: number, emit: Emitter): string {
+  const rounded = emit.call('round', emit.operand(`abs(${value})`, DOUBLE), emit.literal(places, INT));
+  return `(CASE WHEN signbit(${value}) THEN '-' ELSE '' END || printf('%.${places}f', ${rounded}))`;
 }
 
 function specifierSql(specifier: Specifier, value: Operand, emit: Emitter): string {
@@ -30,7 +37,14 @@ function specifierSql(specifier: Specifier, value: Operand, emit: Emitter): stri
   if (conversion === 'd' && isIntegral(type) && /^[-0]?$/.test(flags)) {
     return `coalesce(${width ? `printf('%${flags}${width}d', ${value})` : `CAST(${value} AS VARCHAR)`}, ${ofNull})`;
   }
-  return emit.js([value], STRING, (datum) => formatValue(datum, type, specifier), { nulls: true });
+  const exact = (sql: string): string =>
+    emit.js([emit.operand(sql, type)], STRING, (datum) => formatValue(datum, type, specifier), { nulls: true });
+  if (conversion !== 'f' || type.kind !== 'double' || flags || width || (precision ?? 6) > 6) return exact(value.sql);
+  return once(
+    emit,
+    value,
+    (x) => `(CASE WHEN abs(${x}) < 1e8 THEN ${fixedPointSql(x, precision ?? 6, emit)} ELSE ${exact(x)} END)`,
+  );
 }
 
 function formatRow(format: string | null, values: readonly Datum[], types: readonly DataType[]): string | null {
