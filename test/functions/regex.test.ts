@@ -48,12 +48,15 @@ test('bad patterns are named', () =>
     "'a' LIKE '\\\\a'": 'INVALID_FORMAT.ESC_IN_THE_MIDDLE',
   }));
 
-test('what JavaScript would answer differently is refused', { skip: remote }, () =>
-  assertConditions(spark, {
-    "'b' RLIKE '(a)?\\\\1b'": 'NOT_IMPLEMENTED',
-    "regexp_extract('aa', '(a*)*')": 'NOT_IMPLEMENTED',
-  }),
-);
+test("loops, references and \\G keep to Java's rules where JavaScript has others", () =>
+  assertAnswers(spark, ["'The the ab'", "'aab'", "'b'"], {
+    "regexp_extract(x, '(?i)\\\\b(\\\\w+) \\\\1\\\\b')": ['The', '', ''],
+    "x RLIKE '^(a)?\\\\1b'": ['false', 'true', 'false'],
+    "regexp_extract(x, '(?:(a)|b)+$')": ['a', 'a', ''],
+    "regexp_replace(x, '(a*)*b', '<$1>')": ['The the <>', '<>', '<>'],
+    "regexp_replace(x, '(?:|a)*', '-')": ['-T-h-e- -t-h-e- -a-b-', '-a-a-b-', '-b-'],
+    "split(x, '(?<=\\\\G..)')": ['[Th, e , th, e , ab, ]', '[aa, b]', '[b]'],
+  }));
 
 test('a pattern nested past the limit is refused', { skip: remote }, () =>
   assertConditions(spark, { "'a' RLIKE repeat('(', 100000)": 'INVALID_PARAMETER_VALUE.PATTERN' }),

@@ -68,7 +68,7 @@ function hasGroup({ syntax }: Constants, index: Datum): boolean {
 
 const matches = withPattern(
   BOOLEAN,
-  (text, pattern) => matcherFor(pattern).test(text),
+  (text, pattern) => matcherFor(pattern).first(text) !== null,
   ({ source }) => ({ sql: (s) => `regexp_matches(${s}, ${sqlString(source)})` }),
 );
 
@@ -171,7 +171,7 @@ export const definitions: readonly Definition[] = [
     args: { str: STRING, regexp: STRING, idx: intOr(0) },
     ...withPattern(
       INT,
-      (text, pattern) => (matcherFor(pattern).first(text)?.index ?? -1) + 1,
+      (text, pattern) => (matcherFor(pattern).first(text)?.start ?? -1) + 1,
       () => false,
     ),
   }),

@@ -2,10 +2,11 @@
 import { SparkError } from '../../core/errors.ts';
 import { type Matcher, matcherFor } from './matcher.ts';
 import { parseReplacement, type Replacement } from './replacement.ts';
+import type { Match } from './syntax.ts';
 
-function groupOf(matcher: Matcher, match: RegExpExecArray, index: number): string {
+function groupOf(matcher: Matcher, match: Match, index: number): string {
   const { groupCount } = matcher.syntax;
-  if (index >= 0 && index <= groupCount) return matcher.group(match, index);
+  if (index >= 0 && index <= groupCount) return match.group(index);
   const message = `There is no group ${index}: the regular expression has the groups 0 to ${groupCount}.`;
   throw new SparkError('INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX', message);
 }
@@ -19,7 +20,8 @@ export function extract(text: string, pattern: string, index: number): string {
 export function extractAll(text: string, pattern: string, index: number): string[] {
   const matcher = matcherFor(pattern);
   const found: string[] = [];
-  for (let match = matcher.first(text); match; match = matcher.next(match)) found.push(groupOf(matcher, match, index));
+  for (let match = matcher.first(text); match; match = matcher.next(text, match))
+    found.push(groupOf(matcher, match, index));
   return found;
 }
 
@@ -42,11 +44,11 @@ export function replace(whole: string, pattern: string, replacement: string, pos
   const text = whole.slice(position - 1);
   let result = whole.slice(0, position - 1);
   let copied = 0;
-  for (let match = matcher.first(text); match; match = matcher.next(match)) {
-    result += text.slice(copied, match.index);
+  for (let match = matcher.first(text); match; match = matcher.next(text, match)) {
+    result += text.slice(copied, match.start);
     for (const part of replacementFor(matcher, replacement))
-      result += typeof part === 'string' ? part : matcher.group(match, part);
-    copied = match.index + match[0].length;
+      result += typeof part === 'string' ? part : match.group(part);
+    copied = match.end;
   }
   return result + text.slice(copied);
 }
@@ -55,10 +57,10 @@ export function split(text: string, pattern: string, limit: number): string[] {
   const matcher = matcherFor(pattern);
   const pieces: string[] = [];
   let start = 0;
-  for (let match = matcher.first(text); match && pieces.length + 1 !== limit; match = matcher.next(match)) {
-    const end = match.index + match[0].length;
+  for (let match = matcher.first(text); match && pieces.length + 1 !== limit; match = matcher.next(text, match)) {
+    const { end } = match;
     if (end === 0 || (pattern === '' && end === text.length)) continue;
-    pieces.push(text.slice(start, match.index));
+    pieces.push(text.slice(start, match.start));
     start = end;
   }
   pieces.push(text.slice(start));

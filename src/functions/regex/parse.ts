@@ -8,6 +8,7 @@ const DEEPEST = 200;
 const CONTROLS: Readonly<Record<string, number>> = { t: 9, n: 10, f: 12, r: 13, a: 7, e: 27 };
 const ANCHORS: Readonly<Record<string, Anchor>> = {
   A: 'start',
+  G: 'previousEnd',
   z: 'end',
   Z: 'lastLineEnd',
   b: 'boundary',
@@ -187,13 +188,14 @@ class Parser {
   }
 
   private escape(): RegexNode {
-    const unbuilt = this.take(/[GX]|b\{g\}/y);
+    const unbuilt = this.take(/X|b\{g\}/y);
     if (unbuilt) throw notImplemented(`\\${unbuilt[0]} in a regular expression`);
-    const anchor = this.take(/[AzZbB]/y);
+    const anchor = this.take(/[AGzZbB]/y);
     if (anchor) return this.anchor(ANCHORS[anchor[0]]);
     if (this.take(/R/y)) return LINE_BREAK;
     const index = this.referredGroup();
-    if (index) return { kind: 'reference', index, ignoreCase: this.has('i') };
+    const letters = this.has('u') ? 'unicode' : 'ascii';
+    if (index) return { kind: 'reference', index, ignoreCase: this.has('i') ? letters : undefined };
     return { kind: 'set', set: this.escapedSet() ?? this.cased(single(this.escapedCharacter())) };
   }
 

@@ -1,7 +1,8 @@
 /** A parsed regular expression. The flags have been worked into its nodes. */
 import type { CharSet } from './char-set.ts';
 
-export type Anchor = 'start' | 'end' | 'lastLineEnd' | 'lineStart' | 'lineEnd' | 'boundary' | 'notBoundary';
+export type Anchor =
+  'start' | 'end' | 'lastLineEnd' | 'lineStart' | 'lineEnd' | 'boundary' | 'notBoundary' | 'previousEnd';
 
 export type RegexNode =
   | { readonly kind: 'set'; readonly set: CharSet }
@@ -16,7 +17,7 @@ export type RegexNode =
       readonly lazy: boolean;
       readonly body: RegexNode;
     }
-  | { readonly kind: 'reference'; readonly index: number; readonly ignoreCase: boolean }
+  | { readonly kind: 'reference'; readonly index: number; readonly ignoreCase?: 'ascii' | 'unicode' }
   | { readonly kind: 'anchor'; readonly anchor: Anchor; readonly flags: string };
 
 export interface RegexSyntax {
@@ -50,4 +51,20 @@ export function literalText(node: RegexNode): string | undefined {
   }
   const parts = node.kind === 'sequence' ? node.parts.map(literalText) : [undefined];
   return parts.includes(undefined) ? undefined : parts.join('');
+}
+
+/** Its positions count UTF-16 units. */
+export interface Match {
+  readonly start: number;
+  readonly end: number;
+  /** The text of a group, which is empty where the group took no part. */
+  readonly group: (index: number) => string;
+}
+
+/** Finds the first match that starts at `from` or later. */
+export type Search = (text: string, from: number, previousEnd: number) => Match | null;
+
+/** The number of UTF-16 units of the character at a position. */
+export function unitsAt(text: string, at: number): number {
+  return text.codePointAt(at)! > 0xffff ? 2 : 1;
 }

@@ -27,9 +27,7 @@ function urlPart(strict: boolean, url: string, part: string, key?: string): stri
   const value = (uri && PARTS.get(part)?.(uri)) ?? null;
   if (value === null || key === undefined) return value;
   // Spark takes the key for a regular expression.
-  const matcher = matcherFor(`(&|^)${key}=([^&]*)`);
-  const match = matcher.first(value);
-  return match && matcher.group(match, 2);
+  return matcherFor(`(&|^)${key}=([^&]*)`).first(value)?.group(2) ?? null;
 }
 
 const PLAIN_CHARACTER = "(?:[\\w!~*'().:@&=+$,;/?-]|%[0-9a-fA-F]{2})";
