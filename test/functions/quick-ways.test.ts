@@ -70,6 +70,9 @@ test('documents read the same either way', async () => {
   const fields = 'a INT, b ARRAY<STRUCT<a: STRING>>, c DOUBLE';
   await assertAgree(spark, sample(damaged(documents, 'ab,:"0')), [
     ...bothWays((path) => `get_json_object(x, ${path})`, ["'$.a'", "'$.b'", "'$.b[1].a'"]),
+    ...['int', 'double', 'string'].flatMap((type) =>
+      bothWays((path) => `try_variant_get(try_parse_json(x), ${path}, '${type}')`, ["'$.a'", "'$.b[0].a'"]),
+    ),
     [`to_json(from_json(x, '${fields}'))`, `to_json(from_json(x, '${fields}, \`not plain\` BINARY'))`],
   ]);
 });

@@ -93,6 +93,8 @@ function offsetSyntax({ letter, count }: FieldToken): string {
   if (letter === 'O' && count === 1) return 'GMT(?:([+-])(\\d\\d?)(?::(\\d\\d)(?::(\\d\\d))?)?)?';
   if (letter !== 'x' && letter !== 'X' && count === 4) return `GMT(?:([+-])${OFFSET_STYLES[4]})?`;
   const signed = `([+-])${OFFSET_STYLES[letter === 'Z' && count < 4 ? 1 : count - 1]}`;
+  // Java first tries the text that it prints for no offset, and stops there.
+  if (letter === 'x') return `\\+00${count === 1 ? '' : count % 2 === 0 ? '00' : ':00'}|${signed}`;
   return letter === 'X' || (letter === 'Z' && count === 5) ? `Z|${signed}` : signed;
 }
 

@@ -105,7 +105,8 @@ function timestampMaker(name: string, type: DataType, counts: readonly number[],
     args: { years: ANY, ...Object.fromEntries(later.map((field) => [field, optional(ANY)])) },
     resolve: (args, call): Scalar => {
       if (!counts.includes(args.length)) throw call.wrongCount(counts.join(' or '));
-      if (args.length < 6) return fromDate(args, type, call);
+      if (args.length < 6)
+        return { ...fromDate(args, type, call), text: call.text(args, name.replace(/.*_ltz/, 'make_timestamp')) };
       const strict = call.env.ansi && !name.startsWith('try_');
       return {
         returns: type,

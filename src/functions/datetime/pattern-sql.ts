@@ -3,19 +3,13 @@ import { MICROS_PER_SECOND } from '../../core/datetime/calendar.ts';
 import { printedTokens, printOffset } from '../../core/datetime/formatter.ts';
 import { datetimeFormatter, datetimeParser, type Zone } from '../../core/datetime/index.ts';
 import { MONTH_NAMES, type PatternToken, readPattern } from '../../core/datetime/pattern.ts';
-import { notImplemented, SparkError } from '../../core/errors.ts';
-import { textSetting } from '../../core/settings.ts';
+import { SparkError } from '../../core/errors.ts';
 import { type DataType, STRING } from '../../core/types.ts';
 import { sqlString } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
 import { compiledOnce, literalText, once, rowSql, where } from './row-sql.ts';
+import { refuseLegacyPatterns } from './settings.ts';
 import { hasPlainYear, instantSql, localSql, zoneFor } from './zone-sql.ts';
-
-const PARSER_POLICY = textSetting('spark.sql.legacy.timeParserPolicy', 'CORRECTED');
-
-function refuseLegacyPolicy({ env }: Emitter): void {
-  if (env.settings.read(PARSER_POLICY).toUpperCase() === 'LEGACY') throw notImplemented(`${PARSER_POLICY.key}=LEGACY`);
-}
 
 const HOUR_OF_DAY = '(?:[01]\\d|2[0-3])';
 
@@ -83,7 +77,7 @@ function strftimeSql(value: Operand, pattern: string, zone: Zone, emit: Emitter)
 }
 
 export function formatSql(value: Operand, pattern: Operand, emit: Emitter, shownIn?: Zone): string {
-  refuseLegacyPolicy(emit);
+  refuseLegacyPatterns(emit.env);
   const zone = (value.type.kind === 'timestamp' && shownIn) || zoneFor(value.type, emit);
   const formatter = compiledOnce((text) => datetimeFormatter(text, value.type, zone));
   const known = literalText(pattern);
@@ -120,7 +114,7 @@ export function parseSql(
   lenientName: string | undefined,
   emit: Emitter,
 ): string {
-  refuseLegacyPolicy(emit);
+  refuseLegacyPatterns(emit.env);
   const zone = zoneFor(type, emit);
   const parser = compiledOnce((format) => datetimeParser(format, type, zone));
   const parse = (value: string, format: string): number | bigint | null => {

@@ -10,7 +10,7 @@ import type { Emitter, Operand } from '../sql/emitter.ts';
 import type { Typed } from '../typed.ts';
 import { datetimeCastSql } from './casts.ts';
 import { formatSql, parseSql } from './pattern-sql.ts';
-import { literalText } from './row-sql.ts';
+import { literalText, rowSql, where } from './row-sql.ts';
 
 const DEFAULT_PATTERN = constant('yyyy-MM-dd HH:mm:ss', STRING);
 const SOURCES = [STRING, DATE, TIMESTAMP, TIMESTAMP_NTZ];
@@ -43,7 +43,11 @@ function parsing(name: string, type: DataType, sources: Expected, doc: string): 
   return scalar({
     name,
     doc,
-    args: { col: sources, format: optional(literalArg(STRING)) },
+    // As in PySpark, where a string names the column of patterns in all but these.
+    args: {
+      col: sources,
+      format: optional(['to_date', 'try_to_date', 'to_timestamp'].includes(name) ? literalArg(STRING) : STRING),
+    },
     resolve: ([source, pattern], call): Scalar => {
       const strict = call.env.ansi && !name.startsWith('try_');
       if (!pattern) return via(call.cast(source, type, strict ? 'ansi' : 'legacy'));
@@ -75,7 +79,15 @@ function unixTime([source, pattern]: readonly Typed[], call: Call): Scalar {
   };
 }
 
-const PATTERN = optional(literalArg(exactly(STRING)), DEFAULT_PATTERN);
+/** Spark lets the microseconds wrap around here. */
+function secondsSql(seconds: Operand, emit: Emitter): Operand {
+  const wrapped = (count: bigint): bigint => BigInt.asIntN(64, count * BigInt(MICROS_PER_SECOND));
+  const native = where(
+    `${seconds} BETWEEN -9000000000000 AND 9000000000000`,
+    `make_timestamp(${seconds} * ${MICROS_PER_SECOND})`,
+  );
+  return emit.operand(rowSql(emit, [seconds], TIMESTAMP, wrapped, native), TIMESTAMP);
+}
 
 export const textConversions: readonly Definition[] = [
   scalar({
@@ -91,18 +103,18 @@ export const textConversions: readonly Definition[] = [
     args: { timestamp: BIGINT, format: optional(literalArg(STRING), DEFAULT_PATTERN) },
     returns: STRING,
     nullable: true,
-    sql: ([seconds, pattern], emit) => formatSql(emit.call('timestamp_seconds', seconds), pattern, emit),
+    sql: ([seconds, pattern], emit) => formatSql(secondsSql(seconds, emit), pattern, emit),
   }),
   scalar({
     name: 'unix_timestamp',
     doc: 'The seconds since 1970-01-01 00:00:00 UTC of a timestamp, of text in a pattern, or of now.',
-    args: { timestamp: optional(exactly(SOURCES)), format: PATTERN },
+    args: { timestamp: optional(exactly(SOURCES)), format: optional(literalArg(exactly(STRING)), DEFAULT_PATTERN) },
     resolve: unixTime,
   }),
   scalar({
     name: 'to_unix_timestamp',
     doc: 'The seconds since 1970-01-01 00:00:00 UTC of a timestamp, or of text in a pattern.',
-    args: { timestamp: exactly(SOURCES), format: PATTERN },
+    args: { timestamp: exactly(SOURCES), format: optional(exactly(STRING), DEFAULT_PATTERN) },
     resolve: unixTime,
   }),
   parsing('to_date', DATE, SOURCES, 'The date in a text, read by a pattern or else as a cast does.'),

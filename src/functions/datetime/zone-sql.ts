@@ -4,11 +4,13 @@ import type { DataType } from '../../core/types.ts';
 import { sqlString } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
 import { once } from './row-sql.ts';
+import { refuseZonelessDefault } from './settings.ts';
 
 type Sql = string | Operand;
 
 /** The zone in which a value of this type is read. */
 export function zoneFor(type: DataType, { env }: Pick<Emitter, 'env'>): Zone {
+  if (type.kind === 'timestamp') refuseZonelessDefault(env);
   return type.kind === 'timestamp' ? zoneOf(env.timeZone) : UTC;
 }
 

@@ -7,7 +7,6 @@ import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
 import { isAnsiInterval, isDatetime, isTimestamp } from '../../core/type-traits.ts';
 import {
-  CALENDAR_INTERVAL,
   DATE,
   DAY_TIME,
   type DataType,
@@ -21,9 +20,10 @@ import type { Call } from '../call.ts';
 import { ANY_TIMESTAMP, exactly, NUMERIC } from '../coercion/type-class.ts';
 import { tightestType, widerType } from '../coercion/widen.ts';
 import { microsBetweenSql } from '../datetime/difference.ts';
-import { orNull, rowSql } from '../datetime/row-sql.ts';
+import { orNull, rowSql, where } from '../datetime/row-sql.ts';
+import { refuseLegacyIntervals } from '../datetime/settings.ts';
 import { addMonthsSql, shiftByDays, shiftTimestampSql } from '../datetime/shift.ts';
-import { zoneFor } from '../datetime/zone-sql.ts';
+import { hasPlainYear, zoneFor } from '../datetime/zone-sql.ts';
 import type { Scalar } from '../definition.ts';
 import type { RowCallback } from '../sql/context.ts';
 import { sqlField } from '../sql/dialect.ts';
@@ -105,11 +105,17 @@ function shiftTime(sign: Sign, start: Typed, interval: Typed, call: Call): Scala
   };
 }
 
-function dateByCalendar(sign: Sign, call: Call): Operation {
+function dateOf(days: number): number {
+  if ((days | 0) === days) return days;
+  throw new SparkError('ARITHMETIC_OVERFLOW', 'The result is beyond what a date can hold.');
+}
+
+/** A date moved by a year-month or a calendar interval. */
+function dateByCalendar(sign: Sign, type: DataType, call: Call): Operation {
   return {
-    run: (date: number, value: CalendarParts) => {
-      const parts = partsOf(sign, value, CALENDAR_INTERVAL);
-      if (parts[2] === 0n) return addMonths(date, parts[0]) + parts[1];
+    run: (date: number, value: Datum) => {
+      const parts = partsOf(sign, value, type);
+      if (parts[2] === 0n) return dateOf(addMonths(date, parts[0]) + parts[1]);
       if (isStrict(call)) {
         const message = 'An interval with hours, minutes or seconds cannot move a date. Cast the date to a timestamp.';
         throw new SparkError('INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION', message);
@@ -117,21 +123,21 @@ function dateByCalendar(sign: Sign, call: Call): Operation {
       const zone = zoneOf(call.env.timeZone);
       return zone.clockAt(shiftTimestamp(zone.startOfDay(date), parts, zone)).days;
     },
-    shortcut:
-      ([date, interval]) =>
-      (slow) => {
-        const [months, days, micros] = [0, 1, 2].map((index) => `(${sign}${sqlField(interval.sql, index)})`);
-        return `CASE WHEN ${micros} <> 0 THEN ${slow} ELSE ${addMonthsSql(date, months)} + ${days} END`;
-      },
+    shortcut: ([date, interval]) => {
+      const [months, days, micros] =
+        type.kind === 'yearMonth' ? [interval.sql, 0, 0] : [0, 1, 2].map((index) => sqlField(interval.sql, index));
+      const near = [months, days].map((amount) => `${amount} BETWEEN -1000000 AND 1000000`).join(' AND ');
+      const moved = `(${addMonthsSql(date, `${sign}${months}`)} ${sign} ${days})`;
+      return where(`${micros} = 0 AND ${near} AND ${hasPlainYear(date)}`, moved);
+    },
   };
 }
 
 function shiftDate(sign: Sign, date: Typed, interval: Typed, call: Call): Scalar {
   const { type } = interval;
   const shape = { returns: DATE, operands: [date, interval], text: infix(sign, date, interval) };
-  if (type.kind === 'interval') return operate(dateByCalendar(sign, call), DATE, shape.operands, shape.text, call);
-  if (type.kind === 'yearMonth') return { ...shape, sql: ([start, months]) => addMonthsSql(start, `${sign}${months}`) };
-  if (type.kind !== 'dayTime' || type.endField > 0) return shiftTime(sign, date, interval, call);
+  if (type.kind !== 'dayTime') return operate(dateByCalendar(sign, type, call), DATE, shape.operands, shape.text, call);
+  if (type.endField > 0) return shiftTime(sign, date, interval, call);
   const days = `extractansiintervaldays(${interval.text})`;
   return {
     ...shape,
@@ -236,6 +242,7 @@ export function datetimeArithmetic(
   call: Call,
 ): Scalar | undefined {
   if (![left, right].some(({ type }) => isDatetime(type) || isInterval(type))) return undefined;
+  refuseLegacyIntervals(call.env);
   const result =
     operator === '+'
       ? add(left, right, call)

@@ -19,7 +19,7 @@ function parseLeniently(text: string): Json | undefined {
 }
 
 /** DuckDB takes a comma before a closing bracket, `nan` and `inf`, and Spark does not. Spark takes more besides. */
-function whereStandard(document: Operand, native: string, slow: string, alsoSlow = 'false'): string {
+export function whereStandard(document: Operand, native: string, slow: string, alsoSlow = 'false'): string {
   // Searching for the words is several times quicker than the expression that finds them as values.
   const hasWord = `contains(lower(${document}), 'nan') OR contains(lower(${document}), 'inf')`;
   const nonNumeric = `CASE WHEN ${hasWord} THEN regexp_matches(${document}, '(?:^|[:\\[,])\\s*-?(?i:inf|nan)') ELSE false END`;
@@ -34,7 +34,7 @@ function printsDifferently(found: string): string {
   return `CASE WHEN ${mayBeOdd} THEN regexp_matches(${found}, '${odd}') ELSE false END`;
 }
 
-function nativePath(steps: readonly PathStep[]): string | undefined {
+export function nativePath(steps: readonly PathStep[]): string | undefined {
   const parts = steps.map((step) => {
     if (typeof step === 'number') return step < 2 ** 31 ? `[${step}]` : undefined;
     return typeof step === 'string' && /^[\w -]+$/.test(step) ? `."${step}"` : undefined;

@@ -117,7 +117,7 @@ export const toJson: Definition = scalar({
   args: { col: ANY, options: OPTIONS },
   resolve: ([value, written], call): Scalar => {
     const { options, variant } = optionsArgument(written, call);
-    if (!isNested(value.type) && value.type.kind !== 'variant')
+    if (!isNested(value.type) && value.type.kind !== 'variant' && value.type.kind !== 'void')
       throw call.mismatch(
         'INVALID_JSON_SCHEMA',
         `it takes a struct, an array, a map or a variant, not "${value.type.sql()}"`,

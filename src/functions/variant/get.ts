@@ -4,15 +4,21 @@ import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
 import { parseJson } from '../../core/json/parse.ts';
 import { type Json, JsonObject } from '../../core/json/tree.ts';
-import { STRING, VARIANT } from '../../core/types.ts';
+import { type DataType, STRING, VARIANT } from '../../core/types.ts';
 import { variantOfJson } from '../../core/variant/encode.ts';
 import { VariantView } from '../../core/variant/view.ts';
 import type { Call } from '../call.ts';
 import { canCast } from '../cast/index.ts';
 import { exactly } from '../coercion/type-class.ts';
-import { compiledOnce, orNull } from '../datetime/row-sql.ts';
+import { compiledOnce, literalText, once, orNull } from '../datetime/row-sql.ts';
 import { type Definition, literalArg, optional, type Scalar, scalar } from '../definition.ts';
 import { malformedRecord, SCHEMA, schemaArgument } from '../json/arguments.ts';
+import { repeatsKeySql } from '../json/from-json-sql.ts';
+import { plainLiteral } from '../json/plain-values.ts';
+import { nativePath, whereStandard } from '../json/query.ts';
+import { sqlType } from '../sql/dialect.ts';
+import type { Emitter, Operand } from '../sql/emitter.ts';
+import { nativeOrJs } from '../sql/fallback.ts';
 import type { Typed } from '../typed.ts';
 import { castView } from './casts.ts';
 
@@ -47,6 +53,21 @@ function parsePath(path: string): Step[] {
   throw new SparkError('INVALID_VARIANT_GET_PATH', `'${path}' is not a path. One looks like $.items[0]['unit price'].`);
 }
 
+/** SQL for a value of a JSON text that is plainly of the type asked for. For anything else it is null. */
+function plainPartSql(document: Operand, path: Operand, type: DataType, emit: Emitter): string | undefined {
+  const steps = orNull(parsePath)(literalText(path) ?? '') as Step[] | null;
+  const native = steps && nativePath(steps);
+  // DuckDB holds fractions as doubles, and keeps the sign of a zero, so those that must be exact are left out.
+  const syntax = type.kind === 'string' ? '".*"' : type.kind === 'decimal' ? undefined : plainLiteral(type);
+  if (!native || !syntax) return undefined;
+  const part = once(emit, `CAST(json_extract(${document}, ${native}) AS VARCHAR)`, (found) => {
+    const value = type.kind === 'string' ? `json_extract_string(${found}, '$')` : `CAST(${found} AS ${sqlType(type)})`;
+    return `CASE WHEN regexp_full_match(${found}, '${syntax}') AND ${found} NOT IN ('-0', '-0.0') THEN ${value} END`;
+  });
+  const repeats = ['$', '$..*'].map((objects) => repeatsKeySql(document, objects, emit)).join(' OR ');
+  return whereStandard(document, part, 'NULL', repeats);
+}
+
 function resolveGet([variant, path, target]: readonly Typed[], call: Call): Scalar {
   const returns = target ? schemaArgument(target, call) : VARIANT;
   if (!canCast(VARIANT, returns, 'ansi'))
@@ -60,16 +81,18 @@ function resolveGet([variant, path, target]: readonly Typed[], call: Call): Scal
     const part = variantOfText(source as string, steps, parser === 'parse_json');
     return part === null ? undefined : VariantView.of(part);
   };
+  const get = (source: Datum, written: string): Datum => {
+    const part = find(source, stepsOf(written));
+    return part ? castView(part, returns, zone, strict) : null;
+  };
   return {
     returns,
     nullable: true,
     operands: [parser ? variant.args[0] : variant, path],
     variant: parser,
     text: call.text([variant, path]),
-    js: (source: Datum, written: string) => {
-      const part = find(source, stepsOf(written));
-      return part ? castView(part, returns, zone, strict) : null;
-    },
+    sql: ([source, steps], emit) =>
+      nativeOrJs(parser && plainPartSql(source, steps, returns, emit), [source, steps], returns, get, emit),
   };
 }
 
