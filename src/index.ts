@@ -74,3 +74,5 @@ export { Broadcast } from './executor/broadcast.ts';
 export { batches, type Partition } from './executor/partition.ts';
 export { SparkFiles } from './executor/spark-files.ts';
 export { TaskContext } from './executor/task-context.ts';
+export { Catalog, type CreateTableOptions } from './api/catalog/catalog.ts';
+export type * from './api/catalog/entries.ts';

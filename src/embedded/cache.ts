@@ -35,6 +35,7 @@ class Stored {
 
 interface Entry {
   readonly owner: object;
+  readonly plan?: WeakRef<Plan>;
   stored?: Stored;
 }
 
@@ -55,7 +56,7 @@ export function storedRelation(schema: StructType, table: StoredTable): Relation
 
 /** The persisted plans, by identity. The rows of each are computed when a query first needs them. */
 export class CachedFrames {
-  readonly #entries = new WeakMap<Plan, Entry>();
+  #entries = new WeakMap<Plan, Entry>();
   readonly #filled = new Set<WeakRef<Entry>>();
 
   has(plan: Plan): boolean {
@@ -65,7 +66,7 @@ export class CachedFrames {
   /** `owner` is the session, whose end frees the rows. */
   add(plan: Plan, owner: object): void {
     if (this.has(plan)) return;
-    const entry: Entry = { owner };
+    const entry: Entry = { owner, plan: new WeakRef(plan) };
     this.#entries.set(plan, entry);
     unreachable.register(plan, entry);
   }
@@ -84,6 +85,20 @@ export class CachedFrames {
       this.#filled.delete(reference);
       await this.#empty(entry);
     }
+  }
+
+  /** Gives up the stored rows of the plans that pass the test. */
+  async invalidateWhere(test: (plan: Plan) => boolean): Promise<void> {
+    for (const entry of [...this.#filled].map((reference) => reference.deref())) {
+      const plan = entry?.stored && entry.plan?.deref();
+      if (plan && test(plan)) await this.#empty(entry);
+    }
+  }
+
+  /** Unpersists every plan. */
+  clear(): Promise<void> {
+    this.#entries = new WeakMap();
+    return this.invalidate();
   }
 
   /** The name of the plan's table, which `compute` fills if nobody has. */

@@ -6,8 +6,8 @@ import { isQuery } from '../parser/index.ts';
 import type { Command } from '../plan/command.ts';
 import type { Plan } from '../plan/plan.ts';
 import { storedRelation } from './cache.ts';
-import { runStatement } from './catalog/statements.ts';
 import { explainPlan } from './explain.ts';
+import { createFrameView } from './catalog/views.ts';
 import { Host } from './host.ts';
 import { Session } from './session.ts';
 import { substituteVariables } from './variables.ts';
@@ -48,7 +48,7 @@ class EmbeddedEngine implements Engine {
         const text = substituteVariables(command.text, this.settings);
         return isQuery(text)
           ? session.catalog.pin({ kind: 'sql', text, parameters })
-          : runStatement(text, parameters, session, options);
+          : (await import('./catalog/statements.ts')).runStatement(text, parameters, session, options);
       }
       case 'pinViews':
         return session.catalog.pin(command.input);
@@ -58,10 +58,11 @@ class EmbeddedEngine implements Engine {
           return { kind: 'external', schema, source: storedRelation(schema, table) };
         });
       case 'createView':
-        await session.catalog.createTemporaryView(command.name, command.input, command);
+        await createFrameView(session.catalog, command);
         break;
       case 'write':
-        await session.sources.write(command, options);
+        if (command.target.kind === 'path') await session.sources.write(command, options);
+        else await (await import('./catalog/statements.ts')).runTableWrite(command, command.target.name, session, options);
         break;
       case 'persist':
         session.host.cache.add(command.input, session);
@@ -82,6 +83,10 @@ class EmbeddedEngine implements Engine {
   async runJob(job: Job, options?: JobOptions): Promise<JobResult> {
     const session = this.#session;
     return (await session.host.scheduler()).runJob(job, { ...options, readFrame: session.readFrame.bind(session) });
+  }
+
+  async isCached(name: readonly string[]): Promise<boolean> {
+    return this.#session.catalog.isCached(name);
   }
 
   async newSession(): Promise<Engine> {

@@ -1,5 +1,4 @@
 import type { Settings } from '../core/settings.ts';
-import type { Plan } from '../plan/plan.ts';
 import { CachedFrames } from './cache.ts';
 import type { Database } from './duckdb/database.ts';
 import type { Scheduler } from './scheduler/scheduler.ts';
@@ -8,7 +7,6 @@ import type { Scheduler } from './scheduler/scheduler.ts';
 export class Host {
   readonly settings: Settings;
   readonly cache = new CachedFrames();
-  readonly globalViews = new Map<string, Plan>();
   readonly #cleanUps: (() => Promise<void>)[] = [];
   #database?: Promise<Database>;
   #scheduler?: Promise<Scheduler>;

@@ -34,8 +34,8 @@ export class Session {
     const lookUps: Catalog = {
       database: catalog.currentDatabase,
       temporaryView: (key) => catalog.temporaryView(key),
-      table: (node) => catalog.table(node),
       read: (node) => (node.kind === 'read' ? this.sources.open(node, options) : openExternal(node, this)),
+      table: catalog.tables(),
       udf: (name) => this.udfs.get(name),
       cacheKey: (node) => (host.cache.has(node) ? node : undefined),
       compute: (value, env) => this.using(env, options, (execution) => execution.evaluate(value)),

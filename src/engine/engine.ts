@@ -33,6 +33,8 @@ export interface Engine extends JobEngine {
   execute(plan: Plan, options?: ExecuteOptions): Promise<Result>;
   /** Gives a plan where the command says so. */
   command(command: Command, options?: ExecuteOptions): Promise<Plan | undefined>;
+  /** Whether the table or view of this name is cached. SQL has no way to ask. */
+  isCached?(name: readonly string[]): Promise<boolean>;
   /** A session with its own views and settings, on the same resources. */
   newSession(): Promise<Engine>;
   /** Frees this session. The shared resources go with the last one. */

@@ -71,7 +71,7 @@ function groupingColumn(key: Expression): Expression {
 function aggregate(cursor: Cursor, input: Plan, token: Token): Plan {
   const start = cursor.position;
   if (cursor.closes()) throw cursor.error('_LEGACY_ERROR_TEMP_0035', '|> AGGREGATE needs aggregates or GROUP BY.');
-  const items = cursor.at('GROUP', 'BY') ? [] : cursor.list(namedExpression);
+  const items = cursor.at('GROUP', 'BY') && !cursor.closes(2) ? [] : cursor.list(namedExpression);
   let columns: Expression[] = [];
   if (cursor.accept('GROUP', 'BY')) {
     const groups = grouping(cursor, pipeKey);
@@ -95,8 +95,13 @@ function pipeKey(cursor: Cursor): Expression {
   return key === 'GROUPING' || key === 'WITH' ? expression(cursor) : namedExpression(cursor);
 }
 
+/** What follows sees only the columns that the plan gives, unlike the clauses of one SELECT. */
+function sealed(plan: Plan): Plan {
+  return { ...plan, sealed: true };
+}
+
 function where(cursor: Cursor, input: Plan): Plan {
-  const plan = whereClause(cursor, input);
+  const plan = whereClause(cursor, sealed(input));
   if (!startsWindowClause(cursor)) return plan;
   throw cursor.error('NOT_ALLOWED_IN_PIPE_OPERATOR_WHERE.WINDOW_CLAUSE', '|> WHERE cannot have a WINDOW clause.');
 }
@@ -112,6 +117,9 @@ export function pipeOperator(cursor: Cursor, input: Plan): Plan {
   if (cursor.accept('AS')) return { kind: 'subqueryAlias', input, name: name(cursor), origin };
   if (cursor.accept('EXTEND')) {
     const added = cursor.list(namedExpression).map((item) => checked('pipe_scalar', item));
+    if (added.some(({ kind }) => kind === 'star')) {
+      throw cursor.error('INVALID_USAGE_OF_STAR_OR_REGEX', '|> EXTEND keeps all columns, and takes no star.', token);
+    }
     return { kind: 'project', input, select: [{ kind: 'star' }, ...added], origin };
   }
   if (cursor.accept('DROP')) {
@@ -124,5 +132,5 @@ export function pipeOperator(cursor: Cursor, input: Plan): Plan {
     throw cursor.error('NOT_ALLOWED_IN_FROM.UNPIVOT_WITH_PIVOT', 'Put |> between PIVOT and UNPIVOT.');
   }
   if (startsJoin(cursor)) return join(cursor, input);
-  return startsSetOperation(cursor) ? setOperation(cursor, input, queryPrimary) : pipeResultClause(cursor, input);
+  return startsSetOperation(cursor) ? setOperation(cursor, input, queryPrimary) : pipeResultClause(cursor, sealed(input));
 }

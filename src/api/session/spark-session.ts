@@ -5,6 +5,7 @@ import type { Engine, RunOptions } from '../../engine/engine.ts';
 import { addLocalFiles, listedFiles } from '../../executor/spark-files.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { integerArgument, longArgument, textArgument } from '../dataframe/arguments.ts';
+import { Catalog } from '../catalog/catalog.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import type { Untyped } from '../dataframe/typing/columns.ts';
 import type { RowOfObjects, RowOfSchema } from '../dataframe/typing/schemas.ts';
@@ -96,6 +97,11 @@ export class SparkSession implements AsyncDisposable {
   /** Names functions for SQL: `spark.udf.register('twice', (n: number) => n * 2, 'bigint')`. */
   get udf(): UdfRegistration {
     return new UdfRegistration(this.runtime);
+  }
+
+  /** The databases, tables, views and functions: `await spark.catalog.listTables()`. */
+  get catalog(): Catalog {
+    return new Catalog(this);
   }
 
   /** Reads files and tables: `spark.read.csv('exams.csv', { header: true })`. */

@@ -29,6 +29,17 @@ export const definitions: readonly Definition[] = [
       resolve: ([value], { env }) => ({ ...via(explicitCast(value, type, defaultCastMode(env))), text: value.text }),
     }),
   ),
+  // On its way into a VARCHAR column, a string may lose trailing spaces and nothing else.
+  scalar({
+    name: 'varchar_checked',
+    args: { value: types.STRING, limit: types.INT, column: types.STRING },
+    returns: types.STRING,
+    sql: ([value, limit, column], emit) => {
+      const message = `A value of the column ${types.quoteName(String(column.traits.value))} is longer than ${limit.traits.value} characters.`;
+      const tooLong = `length(rtrim(${value}, ' ')) > ${limit}`;
+      return `(CASE WHEN ${tooLong} THEN ${emit.fail('EXCEED_LIMIT_LENGTH', message)} ELSE substr(${value}, 1, ${limit}) END)`;
+    },
+  }),
   scalar({
     name: 'typeof',
     doc: "The name of the value's type.",

@@ -3,6 +3,7 @@ import { TIME_ZONE } from '../../core/settings.ts';
 import type { Cursor } from '../cursor.ts';
 import { intervalLiteral, startsAmount } from '../interval-literals.ts';
 import { stringValue } from '../literals.ts';
+import { isName } from '../names.ts';
 import { unsupportedStatement } from './definitions.ts';
 import type { Statement } from './statement.ts';
 
@@ -34,8 +35,12 @@ function timeZone(cursor: Cursor): string {
 
 export function set(cursor: Cursor): Statement {
   if (cursor.accept('TIME', 'ZONE')) return { kind: 'set', key: TIME_ZONE.key, value: timeZone(cursor) };
+  if (cursor.at('CATALOG') && (isName(cursor.peek(1)) || cursor.peek(1).kind === 'string')) {
+    cursor.next();
+    return { kind: 'setCatalog', name: cursor.next().text };
+  }
   if (
-    ['VAR', 'VARIABLE', 'CATALOG', 'ROLE'].includes(cursor.peek().key) &&
+    ['VAR', 'VARIABLE', 'ROLE'].includes(cursor.peek().key) &&
     !['=', '.', ''].includes(cursor.peek(1).key)
   ) {
     throw unsupportedStatement(cursor);

@@ -88,6 +88,7 @@ export type Statement =
   | { readonly kind: 'truncate'; readonly name: Name; readonly partition: PartitionSpec }
   | { readonly kind: 'alter'; readonly target: 'table' | 'view'; readonly name: Name; readonly change: Alteration }
   | { readonly kind: 'alterDatabase'; readonly name: Name; readonly properties: Properties }
+  | { readonly kind: 'setCatalog'; readonly name: string }
   | { readonly kind: 'use'; readonly name: Name }
   | { readonly kind: 'showDatabases' | 'showCatalogs' | 'showCurrentDatabase'; readonly pattern?: string }
   | { readonly kind: 'showTables' | 'showViews'; readonly database?: Name; readonly pattern?: string }
