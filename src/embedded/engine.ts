@@ -6,8 +6,8 @@ import { isQuery } from '../parser/index.ts';
 import type { Command } from '../plan/command.ts';
 import type { Plan } from '../plan/plan.ts';
 import { storedRelation } from './cache.ts';
-import { explainPlan } from './explain.ts';
 import { createFrameView } from './catalog/views.ts';
+import { explainPlan } from './explain.ts';
 import { Host } from './host.ts';
 import { Session } from './session.ts';
 import { substituteVariables } from './variables.ts';
@@ -62,7 +62,8 @@ class EmbeddedEngine implements Engine {
         break;
       case 'write':
         if (command.target.kind === 'path') await session.sources.write(command, options);
-        else await (await import('./catalog/statements.ts')).runTableWrite(command, command.target.name, session, options);
+        else
+          await (await import('./catalog/statements.ts')).runTableWrite(command, command.target.name, session, options);
         break;
       case 'persist':
         session.host.cache.add(command.input, session);

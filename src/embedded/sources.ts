@@ -9,7 +9,7 @@ import type { Session } from './session.ts';
 export class Sources {
   readonly #session: Session;
   /** As in Spark, a frame keeps the schema and the list of files that it first found. */
-  readonly #opened = new WeakMap<Read, Relation>();
+  #opened = new WeakMap<Read, Relation>();
 
   constructor(session: Session) {
     this.#session = session;
@@ -21,6 +21,11 @@ export class Sources {
       return relation;
     };
     return this.#opened.get(read) ?? this.#openAnew(read, options).then(remember);
+  }
+
+  /** Makes each frame list its files again. */
+  refresh(): void {
+    this.#opened = new WeakMap();
   }
 
   async write(write: Write, options: ExecuteOptions): Promise<void> {

@@ -132,5 +132,7 @@ export function pipeOperator(cursor: Cursor, input: Plan): Plan {
     throw cursor.error('NOT_ALLOWED_IN_FROM.UNPIVOT_WITH_PIVOT', 'Put |> between PIVOT and UNPIVOT.');
   }
   if (startsJoin(cursor)) return join(cursor, input);
-  return startsSetOperation(cursor) ? setOperation(cursor, input, queryPrimary) : pipeResultClause(cursor, sealed(input));
+  return startsSetOperation(cursor)
+    ? setOperation(cursor, input, queryPrimary)
+    : pipeResultClause(cursor, sealed(input));
 }

@@ -7,7 +7,7 @@ import { spark } from '../session.ts';
 
 const { catalog } = spark;
 const folder = mkdtempSync(join(tmpdir(), 'faisca-catalog-'));
-after(() => rmSync(folder, { recursive: true }));
+after(() => rmSync(folder, { recursive: true, force: true }));
 
 test('the catalog tells of databases, tables and columns', async () => {
   await spark.sql(`CREATE DATABASE library COMMENT 'books' LOCATION '${folder}'`);
@@ -17,17 +17,30 @@ test('the catalog tells of databases, tables and columns', async () => {
     assert.deepEqual(await catalog.listDatabases('lib*|none'), [
       { name: 'library', catalog: 'spark_catalog', description: 'books', locationUri: `file:${folder}` },
     ]);
-    await spark.sql("CREATE TABLE books (year int, title string COMMENT 'as printed') USING parquet PARTITIONED BY (year)");
+    await spark.sql(
+      "CREATE TABLE books (year int, title string COMMENT 'as printed') USING parquet PARTITIONED BY (year)",
+    );
     const loans = await catalog.createTable('loans', { schema: 'id bigint', description: "who's got what" });
     assert.equal(await loans.count(), 0);
     assert.deepEqual(await catalog.listTables('library', 'l*'), [
-      { name: 'loans', catalog: 'spark_catalog', namespace: ['library'], description: "who's got what", tableType: 'MANAGED', isTemporary: false },
+      {
+        name: 'loans',
+        catalog: 'spark_catalog',
+        namespace: ['library'],
+        description: "who's got what",
+        tableType: 'MANAGED',
+        isTemporary: false,
+      },
     ]);
     assert.deepEqual(await catalog.listColumns('books'), [
       { name: 'title', description: 'as printed', dataType: 'string', nullable: true, isPartition: false },
       { name: 'year', description: null, dataType: 'int', nullable: true, isPartition: true },
     ]);
-    const asked = [catalog.tableExists('books', 'library'), catalog.tableExists('nowhere.books'), catalog.databaseExists('nowhere')];
+    const asked = [
+      catalog.tableExists('books', 'library'),
+      catalog.tableExists('nowhere.books'),
+      catalog.databaseExists('nowhere'),
+    ];
     assert.deepEqual(await Promise.all(asked), [true, false, false]);
     assert.equal(await catalog.dropTempView('books'), false);
   } finally {

@@ -54,7 +54,9 @@ export class Catalog {
 
   /** The catalogs. */
   listCatalogs(pattern?: string): Promise<CatalogMetadata[]> {
-    return this.#ask(async (ask) => (await ask.names(`SHOW CATALOGS${like(pattern)}`)).map((name) => ({ name, description: null })));
+    return this.#ask(async (ask) =>
+      (await ask.names(`SHOW CATALOGS${like(pattern)}`)).map((name) => ({ name, description: null })),
+    );
   }
 
   /** The database that a name of one part refers to. */
@@ -90,7 +92,9 @@ export class Catalog {
     return this.#ask(async (ask) => {
       const database = dbName === undefined ? undefined : nameOf(dbName);
       const tables: CatalogTable[] = [];
-      for (const [namespace, name] of await ask.rows(`SHOW TABLES${database ? ` IN ${sqlName(database)}` : ''}${like(pattern)}`)) {
+      for (const [namespace, name] of await ask.rows(
+        `SHOW TABLES${database ? ` IN ${sqlName(database)}` : ''}${like(pattern)}`,
+      )) {
         tables.push(await ask.table(namespace === '' ? [name] : [...(database ?? nameOf(namespace)), name]));
       }
       return tables;
@@ -139,11 +143,15 @@ export class Catalog {
    * @example
    * await spark.catalog.createTable('exams', { path: 'exams.csv', source: 'csv', options: { header: true } });
    */
-  async createTable(tableName: string, { path, source, schema, description, options }: CreateTableOptions = {}): Promise<DataFrame> {
+  async createTable(
+    tableName: string,
+    { path, source, schema, description, options }: CreateTableOptions = {},
+  ): Promise<DataFrame> {
     const pairs = Object.entries(withOptions({}, { ...options, ...(path !== undefined && { path }) }));
     await this.#ask(async (ask) => {
       const columns = schema === undefined ? undefined : structOf(await schema).fields;
-      const commented = (comment: unknown): string => (comment === undefined ? '' : ` COMMENT ${sqlText(String(comment))}`);
+      const commented = (comment: unknown): string =>
+        comment === undefined ? '' : ` COMMENT ${sqlText(String(comment))}`;
       const clauses = [
         columns && `(${columns.map((field) => field.toDDL() + commented(field.metadata?.comment))})`,
         `USING ${sqlName([source ?? 'parquet'])}`,
@@ -167,7 +175,11 @@ export class Catalog {
 
   /** Keeps the rows of a table or view from the next time that they are read. */
   cacheTable(tableName: string, storageLevel?: StorageLevel): Promise<void> {
-    return this.#run('CACHE LAZY TABLE', tableName, storageLevel && ` OPTIONS ('storageLevel' = ${sqlText(storageLevel.replace('_DESER', ''))})`);
+    return this.#run(
+      'CACHE LAZY TABLE',
+      tableName,
+      storageLevel && ` OPTIONS ('storageLevel' = ${sqlText(storageLevel.replace('_DESER', ''))})`,
+    );
   }
 
   /** Frees the cached rows of a table or view. */
@@ -178,7 +190,9 @@ export class Catalog {
   /** Whether a table or view is cached. */
   isCached(tableName: string): Promise<boolean> {
     const { runtime } = this.#session;
-    return runtime.run(() => runtime.engine.isCached?.(nameOf(tableName)) ?? Promise.reject(notImplemented('isCached on this engine')));
+    return runtime.run(
+      () => runtime.engine.isCached?.(nameOf(tableName)) ?? Promise.reject(notImplemented('isCached on this engine')),
+    );
   }
 
   /** Frees all cached tables and frames. */

@@ -24,7 +24,11 @@ export function exists(work: Promise<unknown>): Promise<boolean> {
   return work.then(
     () => true,
     (error) => {
-      if (error instanceof SparkError && /^(TABLE_OR_VIEW_NOT_FOUND|SCHEMA_NOT_FOUND|UNRESOLVED_ROUTINE)/.test(error.condition)) return false;
+      if (
+        error instanceof SparkError &&
+        /^(TABLE_OR_VIEW_NOT_FOUND|SCHEMA_NOT_FOUND|UNRESOLVED_ROUTINE)/.test(error.condition)
+      )
+        return false;
       throw error;
     },
   );

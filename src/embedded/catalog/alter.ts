@@ -4,11 +4,11 @@ import { notImplemented, SparkError } from '../../core/errors.ts';
 import { asNullable } from '../../core/type-traits.ts';
 import { quoteName, StructField, StructType } from '../../core/types.ts';
 import type { Alteration, Name, Statement } from '../../parser/index.ts';
-import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { alreadyExists, checkDistinct, columnIndex, newId, tableFor } from './checks.ts';
 import { type Entry, shown, type TableEntry } from './entries.ts';
 import { dropPartitions } from './partitions.ts';
 import { tableNodes } from './references.ts';
+import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { viewQuery } from './stored-plans.ts';
 import { checkColumns, claimFolder } from './tables.ts';
 import { checkNotRecursive, defineTemporaryView, renameTemporaryView, storedView } from './views.ts';
@@ -22,7 +22,11 @@ async function renameStored(catalog: SessionCatalog, { id, entry }: Stored, to: 
   }
   if (warehouse.entry(target)) throw alreadyExists(target);
   if (entry.kind === 'view') {
-    checkNotRecursive(catalog, [target.database, target.name], tableNodes(viewQuery(entry)).map(({ name }) => name));
+    checkNotRecursive(
+      catalog,
+      [target.database, target.name],
+      tableNodes(viewQuery(entry)).map(({ name }) => name),
+    );
   }
   const managed = entry.kind === 'table' && !entry.external;
   if (managed) await claimFolder(catalog, target);
@@ -38,8 +42,10 @@ async function renameStored(catalog: SessionCatalog, { id, entry }: Stored, to: 
 
 async function withColumns(catalog: SessionCatalog, table: TableEntry, added: readonly StructField[]): Promise<Entry> {
   // Only files that name their columns can leave the new ones out.
-  if (table.format !== 'parquet' && table.format !== 'json') throw notImplemented(`Adding a column to a ${table.format} table`);
-  if (added.some(({ metadata }) => metadata?.CURRENT_DEFAULT !== undefined)) throw notImplemented('Adding a column with a DEFAULT');
+  if (table.format !== 'parquet' && table.format !== 'json')
+    throw notImplemented(`Adding a column to a ${table.format} table`);
+  if (added.some(({ metadata }) => metadata?.CURRENT_DEFAULT !== undefined))
+    throw notImplemented('Adding a column with a DEFAULT');
   await checkColumns(catalog, added);
   const { fields } = table.schema;
   const schema = asNullable(new StructType(fields.toSpliced(fields.length - table.partitionBy.length, 0, ...added)));
@@ -49,7 +55,8 @@ async function withColumns(catalog: SessionCatalog, table: TableEntry, added: re
 
 function withComment(catalog: SessionCatalog, { id, entry }: Stored, column: string, comment: string): Entry {
   const index = columnIndex(catalog, entry.schema.fieldNames(), column);
-  if (index < 0) throw new SparkError('UNRESOLVED_COLUMN.WITHOUT_SUGGESTION', `${shown(id)} has no column ${quoteName(column)}.`);
+  if (index < 0)
+    throw new SparkError('UNRESOLVED_COLUMN.WITHOUT_SUGGESTION', `${shown(id)} has no column ${quoteName(column)}.`);
   const { name, dataType, nullable, metadata } = entry.schema.fields[index];
   const field = new StructField(name, dataType, nullable, { ...metadata, comment });
   return { ...entry, schema: new StructType(entry.schema.fields.with(index, field)) };
@@ -72,19 +79,29 @@ async function changed(
     }
     case 'unsetProperties': {
       const kept = Object.entries(entry.properties).filter(([key]) => !change.keys.includes(key));
-      return { ...entry, comment: change.keys.includes('comment') ? undefined : entry.comment, properties: Object.fromEntries(kept) };
+      return {
+        ...entry,
+        comment: change.keys.includes('comment') ? undefined : entry.comment,
+        properties: Object.fromEntries(kept),
+      };
     }
     case 'setQuery':
       return { ...entry, ...(await storedView(catalog, id, change.query)) };
   }
 }
 
-export async function alter(catalog: SessionCatalog, { target, name, change }: Statement & { kind: 'alter' }): Promise<void> {
+export async function alter(
+  catalog: SessionCatalog,
+  { target, name, change }: Statement & { kind: 'alter' },
+): Promise<void> {
   const found = catalog.lookUp(name);
   if (!('id' in found)) {
     if (change.kind === 'rename') return renameTemporaryView(catalog, name, found, change.to);
     if (change.kind === 'setQuery') return defineTemporaryView(catalog, { name, query: change.query });
-    throw new SparkError('EXPECT_PERMANENT_VIEW_NOT_TEMP', `${shown(name)} is a temporary view, which has only a name and a query.`);
+    throw new SparkError(
+      'EXPECT_PERMANENT_VIEW_NOT_TEMP',
+      `${shown(name)} is a temporary view, which has only a name and a query.`,
+    );
   }
   const { kind } = found.entry;
   if (kind !== target) {

@@ -55,11 +55,15 @@ function fieldNames(type: DataType): string {
 export function assignable(value: Expression, from: DataType, to: DataType, path: string, byName: boolean): Expression {
   if (byName && from.kind === to.kind && fieldNames(from) !== fieldNames(to)) {
     if (from.kind === 'struct' && to.kind === 'struct') return namedStruct(value, from, to, path);
-    if (from.kind !== 'array' || to.kind !== 'array') throw notImplemented(`Matching fields by name inside the map ${path}`);
+    if (from.kind !== 'array' || to.kind !== 'array')
+      throw notImplemented(`Matching fields by name inside the map ${path}`);
     const element = `element ${path}`;
     const body = assignable(column(element), from.elementType, to.elementType, `${path}.element`, true);
     return call('transform', value, { kind: 'lambda', parameters: [element], body });
   }
   if (canStore(from, to)) return value;
-  throw incompatible('CANNOT_SAFELY_CAST', `The column ${path} is ${to.sql()}, and the value is ${from.sql()}. Cast it first.`);
+  throw incompatible(
+    'CANNOT_SAFELY_CAST',
+    `The column ${path} is ${to.sql()}, and the value is ${from.sql()}. Cast it first.`,
+  );
 }

@@ -36,13 +36,15 @@ function viewNames({ warehouse, local, global }: SessionCatalog): string[] {
   const temporary = [...local.values(), ...global.values()].filter(({ references }) => references.length > 0);
   const stored = warehouse
     .databaseNames()
-    .flatMap((database) => warehouse.entryNames(database).filter((name) => warehouse.entry({ database, name })?.kind === 'view'));
+    .flatMap((database) =>
+      warehouse.entryNames(database).filter((name) => warehouse.entry({ database, name })?.kind === 'view'),
+    );
   return [...temporary.map(({ name }) => name), ...stored];
 }
 
 /** What is cached and may have read this name, or without one any name, is computed again when it is next used. */
 export async function refreshCache(catalog: SessionCatalog, changed?: Name): Promise<void> {
-  const ending = changed?.at(-1)!.toLowerCase();
+  const ending = changed?.at(-1)?.toLowerCase();
   for (const [key, plan] of [...catalog.cachedTables]) {
     const name = key.split('.');
     if (ending !== undefined && name.at(-1) !== ending) continue;

@@ -4,8 +4,8 @@ import { CASE_SENSITIVE } from '../../core/settings.ts';
 import { quoteName } from '../../core/types.ts';
 import type { Name } from '../../parser/index.ts';
 import { isFileFormat } from '../files/formats.ts';
-import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { shown, type TableEntry, type TableId } from './entries.ts';
+import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { checkName } from './warehouse.ts';
 
 /** The position of a column among these names, or -1. */
@@ -38,7 +38,10 @@ export function newId(catalog: SessionCatalog, name: Name): TableId {
 export function tableFor(catalog: SessionCatalog, name: Name, statement: string): Stored<TableEntry> {
   const found = catalog.lookUp(name);
   if ('entry' in found && found.entry.kind === 'table') return { id: found.id, entry: found.entry };
-  throw new SparkError('EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE', `${statement} takes a table, and ${shown(name)} is a view.`);
+  throw new SparkError(
+    'EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE',
+    `${statement} takes a table, and ${shown(name)} is a view.`,
+  );
 }
 
 export function checkPlainFiles({ format }: TableEntry, statement: string): void {

@@ -3,10 +3,10 @@ import { SparkError } from '../../core/errors.ts';
 import { StructField, StructType } from '../../core/types.ts';
 import type { Name, Statement } from '../../parser/index.ts';
 import type { Plan } from '../../plan/plan.ts';
-import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { columnIndex } from './checks.ts';
 import { CATALOG, shown } from './entries.ts';
 import { redacted, result } from './results.ts';
+import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { asUri } from './show.ts';
 import { locationOf } from './stored-plans.ts';
 
@@ -24,7 +24,9 @@ export async function schemaOf(catalog: SessionCatalog, name: Name): Promise<Str
   if ('id' in found) return found.entry.schema;
   const { fields } = await catalog.schemaOf({ kind: 'table', name });
   const commented = (field: StructField, index: number): StructField =>
-    new StructField(field.name, field.dataType, field.nullable, { comment: found.comments?.[index] ?? field.metadata?.comment });
+    new StructField(field.name, field.dataType, field.nullable, {
+      comment: found.comments?.[index] ?? field.metadata?.comment,
+    });
   return new StructType(fields.map(commented));
 }
 
@@ -57,21 +59,31 @@ function details(catalog: SessionCatalog, { id, entry }: Stored): Row[] {
 function sections(catalog: SessionCatalog, stored: Stored, extended: boolean): Row[] {
   const { entry } = stored;
   const { fields } = entry.schema;
-  const partitions = entry.kind === 'table' ? fields.slice(fields.length - entry.partitionBy.length).map(columnRow) : [];
+  const partitions =
+    entry.kind === 'table' ? fields.slice(fields.length - entry.partitionBy.length).map(columnRow) : [];
   const defaults = fields.flatMap(({ name, dataType, metadata }) =>
     metadata?.CURRENT_DEFAULT === undefined ? [] : [[name, dataType.simpleString(), String(metadata.CURRENT_DEFAULT)]],
   );
   return [
-    ...(partitions.length > 0 ? [['# Partition Information', '', ''], ['# col_name', 'data_type', 'comment'], ...partitions] : []),
+    ...(partitions.length > 0
+      ? [['# Partition Information', '', ''], ['# col_name', 'data_type', 'comment'], ...partitions]
+      : []),
     ...(extended ? details(catalog, stored) : []),
     ...(defaults.length > 0 ? [BLANK, ['# Column Default Values', '', ''], ...defaults] : []),
   ];
 }
 
-export async function describeTable(catalog: SessionCatalog, { name, extended, column }: Statement & { kind: 'describeTable' }): Promise<Plan> {
+export async function describeTable(
+  catalog: SessionCatalog,
+  { name, extended, column }: Statement & { kind: 'describeTable' },
+): Promise<Plan> {
   const schema = await schemaOf(catalog, name);
   const found = catalog.lookUp(name);
-  if (!column) return result(COLUMNS, [...schema.fields.map(columnRow), ...('id' in found ? sections(catalog, found, extended) : [])]);
+  if (!column)
+    return result(COLUMNS, [
+      ...schema.fields.map(columnRow),
+      ...('id' in found ? sections(catalog, found, extended) : []),
+    ]);
   const field = schema.fields[columnIndex(catalog, schema.fieldNames(), column.join('.'))];
   if (!field) throw new SparkError('COLUMN_NOT_FOUND', `${shown(name)} has no column ${shown(column)}.`);
   const rows = columnRow(field).map((value, index) => [['col_name', 'data_type', 'comment'][index], value ?? 'NULL']);

@@ -10,10 +10,10 @@ import type { Expression } from '../../plan/expression.ts';
 import type { Options, Plan } from '../../plan/plan.ts';
 import { OVERWRITE_MODE } from '../files/write/write.ts';
 import { assignable, castTo, defaultValue } from './assignment.ts';
-import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { checkDistinct, checkPlainFiles, columnIndex, tableFor } from './checks.ts';
 import { shown, type TableEntry } from './entries.ts';
 import { folderNames, staticValues } from './partitions.ts';
+import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { locationOf } from './stored-plans.ts';
 
 type Table = Stored<TableEntry>;
@@ -35,7 +35,11 @@ export async function writeRows(
 ): Promise<void> {
   const location = locationOf(catalog.warehouse, id, entry);
   const target = { kind: 'path', path: location && [location, ...folders].join('/') } as const;
-  const layout = { format: entry.format, options: { ...entry.options, ...options }, partitionBy: entry.partitionBy.slice(folders.length) };
+  const layout = {
+    format: entry.format,
+    options: { ...entry.options, ...options },
+    partitionBy: entry.partitionBy.slice(folders.length),
+  };
   await catalog.session.sources.write({ kind: 'write', input, mode, target, ...layout }, run);
 }
 
@@ -51,18 +55,37 @@ function withDefaults(query: Plan, targets: readonly StructField[]): Plan {
   return query.kind === 'project' && query.input.kind === 'oneRow' ? { ...query, select: filled(query.select) } : query;
 }
 
-function namedFields(catalog: SessionCatalog, table: Table, open: readonly StructField[], names: readonly string[], listed: boolean): StructField[] {
+function namedFields(
+  catalog: SessionCatalog,
+  table: Table,
+  open: readonly StructField[],
+  names: readonly string[],
+  listed: boolean,
+): StructField[] {
   checkDistinct(catalog, names);
   const all = table.entry.schema.fieldNames();
   return names.map((name) => {
-    const field = open[columnIndex(catalog, open.map((each) => each.name), name)];
+    const field =
+      open[
+        columnIndex(
+          catalog,
+          open.map((each) => each.name),
+          name,
+        )
+      ];
     if (field) return field;
     if (columnIndex(catalog, all, name) >= 0) {
-      throw new SparkError('STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST', `PARTITION already gives ${quoteName(name)} its value.`);
+      throw new SparkError(
+        'STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST',
+        `PARTITION already gives ${quoteName(name)} its value.`,
+      );
     }
     const near = nearest(name, all).map(quoteName).join(', ');
     const condition = listed ? 'UNRESOLVED_COLUMN.WITH_SUGGESTION' : 'INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS';
-    throw new SparkError(condition, `${shown(table.id)} has no column ${quoteName(name)}. Did you mean one of ${near}?`);
+    throw new SparkError(
+      condition,
+      `${shown(table.id)} has no column ${quoteName(name)}. Did you mean one of ${near}?`,
+    );
   });
 }
 
@@ -70,7 +93,10 @@ function checkArity({ id }: Table, targets: readonly StructField[], given: numbe
   if (given === targets.length) return;
   const reason = given > targets.length ? 'TOO_MANY_DATA_COLUMNS' : 'NOT_ENOUGH_DATA_COLUMNS';
   const wanted = targets.map(({ name }) => quoteName(name)).join(', ');
-  throw new SparkError(`INSERT_COLUMN_ARITY_MISMATCH.${reason}`, `${shown(id)} takes ${wanted}, and the rows have ${given} columns.`);
+  throw new SparkError(
+    `INSERT_COLUMN_ARITY_MISMATCH.${reason}`,
+    `${shown(id)} takes ${wanted}, and the rows have ${given} columns.`,
+  );
 }
 
 /** The query's rows with the table's columns, in the table's order and types. */
@@ -94,21 +120,34 @@ async function conformed(
     const value =
       source < 0
         ? defaultValue(field)
-        : assignable(column(names[source]), given.fields[source].dataType, field.dataType, quoteName(field.name), byName);
+        : assignable(
+            column(names[source]),
+            given.fields[source].dataType,
+            field.dataType,
+            quoteName(field.name),
+            byName,
+          );
     return alias(staticOf(index) ?? castTo(value, field), field.name);
   });
   return { kind: 'project', input: { kind: 'nameColumns', input, names }, select };
 }
 
-export async function insertRows(catalog: SessionCatalog, table: Table, statement: Insert, how: InsertOptions): Promise<void> {
+export async function insertRows(
+  catalog: SessionCatalog,
+  table: Table,
+  statement: Insert,
+  how: InsertOptions,
+): Promise<void> {
   const { entry } = table;
   const statics = staticValues(catalog, table, statement.partition);
   const rows = await conformed(catalog, table, statement, statics);
   const fixed = statics.filter(Boolean).length;
-  if (!statement.overwrite || fixed === 0) return writeRows(catalog, table, rows, statement.overwrite ? 'overwrite' : 'append', how);
+  if (!statement.overwrite || fixed === 0)
+    return writeRows(catalog, table, rows, statement.overwrite ? 'overwrite' : 'append', how);
 
   checkPlainFiles(entry, 'INSERT OVERWRITE of a partition');
-  const mode = { ...entry.options, ...how.options }.partitionoverwritemode?.toLowerCase() ?? catalog.settings.read(OVERWRITE_MODE);
+  const mode =
+    { ...entry.options, ...how.options }.partitionoverwritemode?.toLowerCase() ?? catalog.settings.read(OVERWRITE_MODE);
   if (mode === 'dynamic' && fixed < statics.length) return writeRows(catalog, table, rows, 'overwrite', how);
   if (!statics.slice(0, fixed).every(Boolean)) {
     throw notImplemented('INSERT OVERWRITE with a fixed partition column after one that the rows give');

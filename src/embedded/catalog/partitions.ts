@@ -8,19 +8,24 @@ import type { Expression } from '../../plan/expression.ts';
 import { escapeFolderText, NULL_PARTITION } from '../files/partitions.ts';
 import { ignoreMissing, localPath } from '../files/paths.ts';
 import { castTo } from './assignment.ts';
-import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { checkPlainFiles, columnIndex } from './checks.ts';
 import { shown, type TableEntry } from './entries.ts';
+import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { locationOf } from './stored-plans.ts';
 import { removeFolder } from './warehouse.ts';
 
 /** For each partition column, the value that the spec gives it, in the column's type. */
-export function staticValues(catalog: SessionCatalog, { id, entry }: Stored<TableEntry>, spec: PartitionSpec): (Expression | undefined)[] {
+export function staticValues(
+  catalog: SessionCatalog,
+  { id, entry }: Stored<TableEntry>,
+  spec: PartitionSpec,
+): (Expression | undefined)[] {
   const { partitionBy, schema } = entry;
   const values: (Expression | undefined)[] = partitionBy.map(() => undefined);
   for (const { column, value } of spec) {
     const index = columnIndex(catalog, partitionBy, column);
-    if (index < 0) throw new SparkError('PARTITIONS_NOT_FOUND', `${shown(id)} is not partitioned by ${quoteName(column)}.`);
+    if (index < 0)
+      throw new SparkError('PARTITIONS_NOT_FOUND', `${shown(id)} is not partitioned by ${quoteName(column)}.`);
     if (values[index]) throw new SparkError('DUPLICATE_KEY', `PARTITION names ${quoteName(column)} twice.`);
     values[index] = value && castTo(value, schema.fields.at(index - partitionBy.length)!);
   }
@@ -34,8 +39,10 @@ export async function folderNames(
   values: readonly (Expression | undefined)[],
 ): Promise<(string | undefined)[]> {
   const select = values.flatMap((child): Expression[] => (child ? [{ kind: 'cast', child, type: STRING }] : []));
-  const [texts] = select.length > 0 ? await catalog.rowsOf( { kind: 'project', input: { kind: 'oneRow' }, select }) : [[]];
-  const folder = (name: string): string => `${escapeFolderText(name)}=${escapeFolderText((texts.shift() as string) || NULL_PARTITION)}`;
+  const [texts] =
+    select.length > 0 ? await catalog.rowsOf({ kind: 'project', input: { kind: 'oneRow' }, select }) : [[]];
+  const folder = (name: string): string =>
+    `${escapeFolderText(name)}=${escapeFolderText((texts.shift() as string) || NULL_PARTITION)}`;
   return values.map((value, index) => value && folder(partitionBy[index]));
 }
 
@@ -46,7 +53,11 @@ function rootOf(catalog: SessionCatalog, { id, entry }: Stored<TableEntry>): str
 }
 
 /** The partitions that have the values of the spec, as paths such as `year=2024/month=1`. */
-export async function listPartitions(catalog: SessionCatalog, table: Stored<TableEntry>, spec: PartitionSpec): Promise<string[]> {
+export async function listPartitions(
+  catalog: SessionCatalog,
+  table: Stored<TableEntry>,
+  spec: PartitionSpec,
+): Promise<string[]> {
   const root = rootOf(catalog, table);
   let paths = [''];
   for (const wanted of await folderNames(catalog, table.entry, staticValues(catalog, table, spec))) {
@@ -69,7 +80,8 @@ export async function dropPartitions(
   const paths: string[][] = [];
   for (const spec of specs) {
     const open = spec.find(({ value }) => !value);
-    if (open) throw new SparkError('INVALID_SQL_SYNTAX.EMPTY_PARTITION_VALUE', `Give ${quoteName(open.column)} a value.`);
+    if (open)
+      throw new SparkError('INVALID_SQL_SYNTAX.EMPTY_PARTITION_VALUE', `Give ${quoteName(open.column)} a value.`);
     paths.push(await listPartitions(catalog, table, spec));
     if (paths.at(-1)!.length === 0 && !ifExists) {
       throw new SparkError('PARTITIONS_NOT_FOUND', `${shown(table.id)} has no partition with these values.`);

@@ -22,7 +22,8 @@ export function tableNodes(plan: Plan): Table[] {
     } else if (node.kind === 'with') {
       const names = node.tables.map(({ name }) => name.toLowerCase());
       const inSight = (count: number): string[] => [...commonTables, ...names.slice(0, count)];
-      for (const [index, table] of node.tables.entries()) pending.push([table.plan, inSight(index + Number(node.recursive))]);
+      for (const [index, table] of node.tables.entries())
+        pending.push([table.plan, inSight(index + Number(node.recursive))]);
       pending.push([node.input, inSight(names.length)]);
     } else if (node.kind !== 'literal') for (const inner of Object.values(part)) pending.push([inner, commonTables]);
   }
@@ -51,7 +52,8 @@ export function mayRead(plan: Plan, names: readonly string[]): boolean {
     if (typeof part !== 'object' || part === null) continue;
     const { kind, text } = part as { kind?: string; text: string };
     if (kind === 'table' || kind === 'sql' || kind === 'sqlExpression') {
-      if (names.some((name) => (kind === 'table' ? mayName(part as Table, name) : textMayName(text, name)))) return true;
+      if (names.some((name) => (kind === 'table' ? mayName(part as Table, name) : textMayName(text, name))))
+        return true;
     } else if (kind !== 'literal' && kind !== 'local' && kind !== 'external' && !ArrayBuffer.isView(part)) {
       for (const inner of part instanceof Map ? part.values() : Object.values(part)) parts.add(inner);
     }

@@ -15,6 +15,9 @@ export const KEYS_AND_VALUES = 'key string not null, value string not null';
 /** Settings, options or properties as they may be shown: sorted, and without their secrets. */
 export function redacted(entries: Iterable<readonly [string, string]>): [string, string][] {
   const hides = (key: string, value: string): boolean => isSecret(key) || isSecret(value) || /:\/\/[^/]*@/.test(value);
-  const masked = [...entries].map(([key, value]): [string, string] => [key, hides(key, value) ? '*********(redacted)' : value]);
+  const masked = [...entries].map(([key, value]): [string, string] => [
+    key,
+    hides(key, value) ? '*********(redacted)' : value,
+  ]);
   return masked.sort(([a], [b]) => (a < b ? -1 : 1));
 }

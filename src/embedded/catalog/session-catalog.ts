@@ -1,18 +1,26 @@
 /** One session's names: its temp views and current database, over what all sessions of the engine share. */
 import type { TableContent } from '../../analyzer/context.ts';
+import { datumsOf } from '../../core/batch/read.ts';
+import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
 import { type Settings, textSetting } from '../../core/settings.ts';
 import { nearest } from '../../core/suggest.ts';
 import { quoteName, type StructType } from '../../core/types.ts';
 import type { RunOptions } from '../../engine/engine.ts';
-import type { Host } from '../host.ts';
-import type { Session } from '../session.ts';
-import { datumsOf } from '../../core/batch/read.ts';
-import type { Datum } from '../../core/datum.ts';
 import type { Name } from '../../parser/index.ts';
 import type { Plan, Table } from '../../plan/plan.ts';
-import { localPath } from '../files/paths.ts';
-import { CATALOG, DEFAULT_DATABASE, type Entry, fullName, GLOBAL_TEMP, shown, type TableId, type TemporaryView } from './entries.ts';
+import type { Host } from '../host.ts';
+import type { Session } from '../session.ts';
+import {
+  CATALOG,
+  DEFAULT_DATABASE,
+  type Entry,
+  fullName,
+  GLOBAL_TEMP,
+  shown,
+  type TableId,
+  type TemporaryView,
+} from './entries.ts';
 import { mayBePath, mayName } from './references.ts';
 import { locationOf, tablePlan, viewPlan } from './stored-plans.ts';
 import { Warehouse } from './warehouse.ts';
@@ -38,7 +46,7 @@ const sharedByHost = new WeakMap<Host, Shared>();
 
 function sharedBy(host: Host): Shared {
   if (!sharedByHost.has(host)) {
-    const warehouse = new Warehouse(localPath(host.settings.read(WAREHOUSE_DIR)));
+    const warehouse = new Warehouse(host.settings.read(WAREHOUSE_DIR));
     sharedByHost.set(host, { warehouse, globalViews: new Map(), cachedTables: new Map() });
   }
   return sharedByHost.get(host)!;
@@ -128,7 +136,10 @@ export class SessionCatalog {
     const database = this.databaseName(name);
     if (this.warehouse.database(database)) return database;
     const known = nearest(database, this.warehouse.databaseNames()).map(quoteName).join(', ');
-    throw new SparkError('SCHEMA_NOT_FOUND', `There is no database ${quoteName(database)}. Did you mean one of ${known}?`);
+    throw new SparkError(
+      'SCHEMA_NOT_FOUND',
+      `There is no database ${quoteName(database)}. Did you mean one of ${known}?`,
+    );
   }
 
   stored(name: Name): Stored | undefined {
@@ -140,7 +151,11 @@ export class SessionCatalog {
   notFound(name: Name): SparkError {
     const { database } = this.idOf(name);
     const temporary = name.length === 1 || isGlobalName(name) ? [...this.storeOf(name).values()] : [];
-    const near = nearest(name.at(-1)!, [...temporary.map((view) => view.name), ...this.warehouse.entryNames(database)], 3);
+    const near = nearest(
+      name.at(-1)!,
+      [...temporary.map((view) => view.name), ...this.warehouse.entryNames(database)],
+      3,
+    );
     const advice = near.length > 0 ? ` Did you mean one of ${near.map(quoteName).join(', ')}?` : '';
     return new SparkError('TABLE_OR_VIEW_NOT_FOUND', `There is no table or view ${shown(name)}.${advice}`);
   }
@@ -174,7 +189,10 @@ export class SessionCatalog {
       return { qualifier, plan: cached ?? this.planOf(stored, options) };
     }
     if (!mayBePath(name)) throw this.notFound(name);
-    return { qualifier: [], plan: { kind: 'read', format: name[0].toLowerCase(), paths: [name[1]], options: options ?? {} } };
+    return {
+      qualifier: [],
+      plan: { kind: 'read', format: name[0].toLowerCase(), paths: [name[1]], options: options ?? {} },
+    };
   }
 
   isCached(name: Name): boolean {

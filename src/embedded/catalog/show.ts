@@ -4,9 +4,9 @@ import { quoteIfNeeded, type StructField } from '../../core/types.ts';
 import { families } from '../../functions/registry.ts';
 import type { Name, Statement } from '../../parser/index.ts';
 import type { Plan } from '../../plan/plan.ts';
-import type { SessionCatalog, ViewStore } from './session-catalog.ts';
 import { CATALOG, type Entry, fullName, GLOBAL_TEMP, shown, type TableId } from './entries.ts';
 import { KEYS_AND_VALUES, redacted, result } from './results.ts';
+import type { SessionCatalog, ViewStore } from './session-catalog.ts';
 
 /** Whether the text fits a pattern of `*` and `.`. Only the last `*` is tried again, so no pattern takes long. */
 function fits(text: string, pattern: string): boolean {
@@ -27,28 +27,49 @@ export function matching(names: Iterable<string>, pattern = '*'): string[] {
 }
 
 export function nameList(column: string, names: readonly string[]): Plan {
-  return result(`${column} string not null`, names.map((name) => [name]));
+  return result(
+    `${column} string not null`,
+    names.map((name) => [name]),
+  );
 }
 
-export function showTables(catalog: SessionCatalog, { kind, database, pattern }: Statement & { kind: 'showTables' | 'showViews' }): Plan {
+export function showTables(
+  catalog: SessionCatalog,
+  { kind, database, pattern }: Statement & { kind: 'showTables' | 'showViews' },
+): Plan {
   const temporary = (store: ViewStore, namespace: string): (string | boolean)[][] =>
-    matching([...store.values()].map(({ name }) => name.toLowerCase()), pattern).map((name) => [namespace, name, true]);
+    matching(
+      [...store.values()].map(({ name }) => name.toLowerCase()),
+      pattern,
+    ).map((name) => [namespace, name, true]);
   const stored = (namespace: string): (string | boolean)[][] =>
     matching(catalog.warehouse.entryNames(namespace), pattern)
       .filter((name) => kind === 'showTables' || catalog.stored([namespace, name])?.entry.kind === 'view')
       .map((name) => [namespace, name, false]);
   const name = database ?? [catalog.currentDatabase];
-  const own = catalog.databaseName(name) === GLOBAL_TEMP ? temporary(catalog.global, GLOBAL_TEMP) : stored(catalog.existingDatabase(name));
+  const own =
+    catalog.databaseName(name) === GLOBAL_TEMP
+      ? temporary(catalog.global, GLOBAL_TEMP)
+      : stored(catalog.existingDatabase(name));
   const ddl = `namespace string not null, ${kind === 'showTables' ? 'tableName' : 'viewName'} string not null, isTemporary boolean not null`;
   return result(ddl, [...own, ...temporary(catalog.local, '')]);
 }
 
-export function showFunctions(catalog: SessionCatalog, { scope, pattern }: Statement & { kind: 'showFunctions' }): Plan {
+export function showFunctions(
+  catalog: SessionCatalog,
+  { scope, pattern }: Statement & { kind: 'showFunctions' },
+): Plan {
   const builtIn = Object.values(families())
     .flat()
     .filter(({ name, doc }) => doc || !/^\w/.test(name))
     .flatMap(({ name, aliases = [] }) => [name, ...aliases]);
-  return nameList('function', matching([...(scope === 'user' ? [] : builtIn), ...(scope === 'system' ? [] : catalog.session.udfs.keys())], pattern));
+  return nameList(
+    'function',
+    matching(
+      [...(scope === 'user' ? [] : builtIn), ...(scope === 'system' ? [] : catalog.session.udfs.keys())],
+      pattern,
+    ),
+  );
 }
 
 export function showProperties(catalog: SessionCatalog, name: Name, key: string | undefined): Plan {
@@ -75,7 +96,11 @@ function pairs(keyword: string, entries: Readonly<Record<string, string>>): stri
 
 function columnText({ name, dataType, metadata }: StructField, typed: boolean): string {
   const { comment, CURRENT_DEFAULT: fallback } = metadata ?? {};
-  const parts = [typed && dataType.sql(), fallback !== undefined && `DEFAULT ${fallback}`, comment !== undefined && `COMMENT ${quoted(comment)}`];
+  const parts = [
+    typed && dataType.sql(),
+    fallback !== undefined && `DEFAULT ${fallback}`,
+    comment !== undefined && `COMMENT ${quoted(comment)}`,
+  ];
   return [quoteIfNeeded(name), ...parts.filter(Boolean)].join(' ');
 }
 
@@ -84,7 +109,8 @@ function createLines(id: TableId, entry: Entry): (string | false)[] {
   const comment = entry.comment !== undefined && `COMMENT ${quoted(entry.comment)}`;
   const properties = pairs('TBLPROPERTIES', entry.properties);
   const name = [id.database, id.name].map(quoteIfNeeded).join('.');
-  if (entry.kind === 'view') return [`CREATE VIEW ${name} ${columns}`, comment, properties, 'WITH SCHEMA COMPENSATION', `AS ${entry.text}`];
+  if (entry.kind === 'view')
+    return [`CREATE VIEW ${name} ${columns}`, comment, properties, 'WITH SCHEMA COMPENSATION', `AS ${entry.text}`];
   return [
     `CREATE TABLE ${CATALOG}.${name} ${columns}`,
     `USING ${entry.format}`,
@@ -102,6 +128,7 @@ export function asUri(location: string): string {
 
 export function showCreateTable(catalog: SessionCatalog, name: Name): Plan {
   const found = catalog.lookUp(name);
-  if (!('id' in found)) throw new SparkError('EXPECT_PERMANENT_VIEW_NOT_TEMP', `${shown(name)} is a temporary view, which is not stored.`);
+  if (!('id' in found))
+    throw new SparkError('EXPECT_PERMANENT_VIEW_NOT_TEMP', `${shown(name)} is a temporary view, which is not stored.`);
   return nameList('createtab_stmt', [`${createLines(found.id, found.entry).filter(Boolean).join('\n')}\n`]);
 }

@@ -1,16 +1,15 @@
 /** Runs each statement that is no query. The engine loads this on first use. */
 import { notImplemented, SparkError } from '../../core/errors.ts';
-import { type Name, parseStatement, type Statement } from '../../parser/index.ts';
-import { explainPlan } from '../explain.ts';
-import type { Session } from '../session.ts';
 import { StructType } from '../../core/types.ts';
 import type { ExecuteOptions } from '../../engine/engine.ts';
+import { type Name, parseStatement, type Statement } from '../../parser/index.ts';
 import type { Write } from '../../plan/command.ts';
 import type { Plan, SqlParameters } from '../../plan/plan.ts';
+import { explainPlan } from '../explain.ts';
 import { withFileErrors } from '../files/paths.ts';
+import type { Session } from '../session.ts';
 import { alter } from './alter.ts';
 import { cache, clearCache, refreshCache, uncache } from './caching.ts';
-import { type SessionCatalog, WAREHOUSE_DIR } from './session-catalog.ts';
 import { tableFor } from './checks.ts';
 import { alterDatabase, checkCatalog, createDatabase, dropDatabase, use } from './databases.ts';
 import { describeDatabase, describeQuery, describeTable, schemaOf } from './describe.ts';
@@ -18,6 +17,7 @@ import { CATALOG } from './entries.ts';
 import { insert } from './insert.ts';
 import { listPartitions } from './partitions.ts';
 import { KEYS_AND_VALUES, redacted, result } from './results.ts';
+import { type SessionCatalog, WAREHOUSE_DIR } from './session-catalog.ts';
 import { matching, nameList, showCreateTable, showFunctions, showProperties, showTables } from './show.ts';
 import { createTable, drop, truncate, writeTable } from './tables.ts';
 import { createView } from './views.ts';
@@ -38,7 +38,9 @@ function changeable(key: string): string {
 /** Settings go back to the values that the engine was started with. */
 function reset({ settings, session }: SessionCatalog, key: string | undefined): void {
   const initial = new Map(session.host.settings.entries());
-  for (const each of key === undefined ? [...new Map(settings.entries()).keys(), ...initial.keys()] : [changeable(key)]) {
+  for (const each of key === undefined
+    ? [...new Map(settings.entries()).keys(), ...initial.keys()]
+    : [changeable(key)]) {
     if (initial.has(each)) settings.set(each, initial.get(each)!);
     else settings.unset(each);
   }
@@ -50,9 +52,23 @@ async function explain(catalog: SessionCatalog, { format, statement }: Of<'expla
   return result('plan string', [[await explainPlan('kind' in query ? query : query.plan, format, catalog.session)]]);
 }
 
-async function cacheTable(catalog: SessionCatalog, { name, lazy, query }: Of<'cache'>, run: ExecuteOptions): Promise<void> {
-  if (query && name.length > 1) throw new SparkError('_LEGACY_ERROR_TEMP_0037', 'CACHE TABLE … AS makes a temporary view, which has no database.');
-  if (query) await createView(catalog, { kind: 'createView', name, scope: 'temporary', replace: false, ifNotExists: false, query, properties: {} });
+async function cacheTable(
+  catalog: SessionCatalog,
+  { name, lazy, query }: Of<'cache'>,
+  run: ExecuteOptions,
+): Promise<void> {
+  if (query && name.length > 1)
+    throw new SparkError('_LEGACY_ERROR_TEMP_0037', 'CACHE TABLE … AS makes a temporary view, which has no database.');
+  if (query)
+    await createView(catalog, {
+      kind: 'createView',
+      name,
+      scope: 'temporary',
+      replace: false,
+      ifNotExists: false,
+      query,
+      properties: {},
+    });
   await cache(catalog, name, lazy, run);
 }
 
@@ -75,7 +91,10 @@ async function answer(catalog: SessionCatalog, statement: Statement): Promise<Pl
     case 'showCreateTable':
       return showCreateTable(catalog, statement.name);
     case 'showPartitions':
-      return nameList('partition', await listPartitions(catalog, tableFor(catalog, statement.name, 'SHOW PARTITIONS'), statement.partition));
+      return nameList(
+        'partition',
+        await listPartitions(catalog, tableFor(catalog, statement.name, 'SHOW PARTITIONS'), statement.partition),
+      );
     case 'showProperties':
       return showProperties(catalog, statement.name, statement.key);
     case 'describeTable':
@@ -121,12 +140,17 @@ async function perform(catalog: SessionCatalog, statement: Statement, run: Execu
     case 'cache':
       return cacheTable(catalog, statement, run);
     case 'uncache':
-      return (!statement.ifExists || catalog.temporary(statement.name) || catalog.stored(statement.name)) && uncache(catalog, statement.name);
+      return (
+        (!statement.ifExists || catalog.temporary(statement.name) || catalog.stored(statement.name)) &&
+        uncache(catalog, statement.name)
+      );
     case 'clearCache':
       return clearCache(catalog);
     case 'refresh':
-      return catalog.lookUp(statement.name);
+      catalog.lookUp(statement.name);
+      return catalog.session.sources.refresh();
     case 'refreshPath':
+      catalog.session.sources.refresh();
       return refreshCache(catalog);
     case 'reset':
       return reset(catalog, statement.key);
@@ -137,12 +161,21 @@ async function perform(catalog: SessionCatalog, statement: Statement, run: Execu
 function changedName(statement: Statement): Name | undefined {
   if (statement.kind === 'insert') return statement.table;
   if (statement.kind === 'createView') return statement.scope === 'persistent' ? statement.name : undefined;
-  const changes = statement.kind === 'createTable' || statement.kind === 'truncate' || statement.kind === 'alter' || statement.kind === 'refresh';
+  const changes =
+    statement.kind === 'createTable' ||
+    statement.kind === 'truncate' ||
+    statement.kind === 'alter' ||
+    statement.kind === 'refresh';
   return changes ? statement.name : undefined;
 }
 
 /** Gives a plan of the statement's result. */
-export function runStatement(text: string, parameters: SqlParameters | undefined, { catalog }: Session, run: ExecuteOptions): Promise<Plan> {
+export function runStatement(
+  text: string,
+  parameters: SqlParameters | undefined,
+  { catalog }: Session,
+  run: ExecuteOptions,
+): Promise<Plan> {
   return withFileErrors(async () => {
     const statement = parseStatement(text, parameters);
     const rows = await answer(catalog, statement);

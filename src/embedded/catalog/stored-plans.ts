@@ -19,7 +19,12 @@ export function noRows({ schema }: TableEntry): Plan {
 
 export function tablePlan(table: TableEntry, location: string | undefined, options?: Options): Plan {
   const { format, schema } = table;
-  const read = { kind: 'read', format, paths: location ? [location] : [], options: { ...table.options, ...options } } as const;
+  const read = {
+    kind: 'read',
+    format,
+    paths: location ? [location] : [],
+    options: { ...table.options, ...options },
+  } as const;
   if (!isFileFormat(format)) return read;
   // The folder of an external table need not exist before the first INSERT.
   const isEmpty = table.external && location && !/[*?[{]|:\/\//.test(location) && !existsSync(location);
@@ -41,5 +46,9 @@ export function viewPlan(view: ViewEntry): Plan {
     const child = column(byName ? queryColumns[index] : name);
     return alias({ kind: 'cast', child, type: dataType, mode: 'ansi' }, name);
   });
-  return { kind: 'project', input: byName ? query : { kind: 'nameColumns', input: query, names: schema.fieldNames() }, select };
+  return {
+    kind: 'project',
+    input: byName ? query : { kind: 'nameColumns', input: query, names: schema.fieldNames() },
+    select,
+  };
 }

@@ -4,19 +4,19 @@ import { notImplemented, SparkError } from '../../core/errors.ts';
 import { textSetting } from '../../core/settings.ts';
 import { asNullable, containsType } from '../../core/type-traits.ts';
 import { type DataType, quoteName, type StructField, StructType } from '../../core/types.ts';
-import type { CreateTable, Insert, Name, PartitionSpec } from '../../parser/index.ts';
 import type { ExecuteOptions } from '../../engine/engine.ts';
+import type { CreateTable, Insert, Name, PartitionSpec } from '../../parser/index.ts';
 import type { Write } from '../../plan/command.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { isFileFormat } from '../files/formats.ts';
 import { ignoreMissing, localPath } from '../files/paths.ts';
 import { canStore, castTo, defaultValue } from './assignment.ts';
 import { refreshCache } from './caching.ts';
-import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { alreadyExists, checkDistinct, checkPlainFiles, columnIndex, newId, tableFor } from './checks.ts';
 import { shown, type TableEntry, type TableId } from './entries.ts';
 import { insert, insertRows, writeRows } from './insert.ts';
 import { dropPartitions } from './partitions.ts';
+import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { locationOf, noRows } from './stored-plans.ts';
 import { dropTemporaryView } from './views.ts';
 import { removeFolder } from './warehouse.ts';
@@ -38,13 +38,16 @@ async function checkDefault(catalog: SessionCatalog, field: StructField): Promis
     throw invalid('UNRESOLVED_EXPRESSION', 'should be a constant expression', cause);
   });
   if (!canStore(fields[0].dataType, field.dataType)) throw invalid('DATA_TYPE', `should be ${field.dataType.sql()}`);
-  await catalog.rowsOf( select(castTo(value, field))).catch((cause) => {
+  await catalog.rowsOf(select(castTo(value, field))).catch((cause) => {
     throw invalid('DATA_TYPE', `does not fit ${field.dataType.sql()}`, cause);
   });
 }
 
 export async function checkColumns(catalog: SessionCatalog, fields: readonly StructField[]): Promise<void> {
-  checkDistinct(catalog, fields.map(({ name }) => name));
+  checkDistinct(
+    catalog,
+    fields.map(({ name }) => name),
+  );
   for (const field of fields) {
     // Spark pads a CHAR in every comparison, which a plain string column would silently not do.
     const unsupported = (type: DataType): boolean =>
@@ -56,7 +59,11 @@ export async function checkColumns(catalog: SessionCatalog, fields: readonly Str
   }
 }
 
-function partitionsLast(catalog: SessionCatalog, schema: StructType, names: readonly string[]): Pick<TableEntry, 'schema' | 'partitionBy'> {
+function partitionsLast(
+  catalog: SessionCatalog,
+  schema: StructType,
+  names: readonly string[],
+): Pick<TableEntry, 'schema' | 'partitionBy'> {
   checkDistinct(catalog, names);
   const { fields } = asNullable(schema);
   const partitions = names.map((name) => {
@@ -65,7 +72,10 @@ function partitionsLast(catalog: SessionCatalog, schema: StructType, names: read
     throw new SparkError('COLUMN_NOT_DEFINED_IN_TABLE', `There is no column ${quoteName(name)} to partition by.`);
   });
   if (partitions.length > 0 && partitions.length === fields.length) {
-    throw new SparkError('ALL_PARTITION_COLUMNS_NOT_ALLOWED', 'Partitioning by every column leaves nothing for the files.');
+    throw new SparkError(
+      'ALL_PARTITION_COLUMNS_NOT_ALLOWED',
+      'Partitioning by every column leaves nothing for the files.',
+    );
   }
   const ordered = [...fields.filter((field) => !partitions.includes(field)), ...partitions];
   return { schema: new StructType(ordered), partitionBy: partitions.map(({ name }) => name) };
@@ -96,13 +106,29 @@ async function describedTable(catalog: SessionCatalog, statement: CreateTable): 
   const options = { ...(template?.format === format && template.options), ...own };
   const existing: Plan = { kind: 'read', format, paths: location ? [location] : [], options };
   if (!statement.schema && !query && !like && !external) {
-    throw new SparkError('UNABLE_TO_INFER_SCHEMA', 'A table needs columns, a query or a LOCATION to take its schema from.');
+    throw new SparkError(
+      'UNABLE_TO_INFER_SCHEMA',
+      'A table needs columns, a query or a LOCATION to take its schema from.',
+    );
   }
-  const schema = statement.schema ?? template?.schema ?? (await catalog.schemaOf(query ?? (like ? { kind: 'table', name: like } : existing)));
+  const schema =
+    statement.schema ??
+    template?.schema ??
+    (await catalog.schemaOf(query ?? (like ? { kind: 'table', name: like } : existing)));
   await checkColumns(catalog, schema.fields);
   let partitionBy = template?.partitionBy ?? statement.partitionBy;
-  if (partitionBy.length === 0 && location && !query && isFileFormat(format)) partitionBy = await folderColumns(location);
-  return { kind: 'table', ...partitionsLast(catalog, schema, partitionBy), format, options, external, location, comment, properties };
+  if (partitionBy.length === 0 && location && !query && isFileFormat(format))
+    partitionBy = await folderColumns(location);
+  return {
+    kind: 'table',
+    ...partitionsLast(catalog, schema, partitionBy),
+    format,
+    options,
+    external,
+    location,
+    comment,
+    properties,
+  };
 }
 
 /** Dropping a managed table deletes its folder, so it must not take over files that were there before. */
@@ -116,7 +142,13 @@ export async function claimFolder(catalog: SessionCatalog, id: TableId): Promise
   });
 }
 
-async function fill(catalog: SessionCatalog, table: Stored<TableEntry>, query: Plan, replace: boolean, run: ExecuteOptions): Promise<void> {
+async function fill(
+  catalog: SessionCatalog,
+  table: Stored<TableEntry>,
+  query: Plan,
+  replace: boolean,
+  run: ExecuteOptions,
+): Promise<void> {
   const { entry } = table;
   const location = locationOf(catalog.warehouse, table.id, entry);
   const isVacant = entry.external && location && (await readdir(location).catch(ignoreMissing))?.length === 0;
@@ -127,7 +159,12 @@ async function fill(catalog: SessionCatalog, table: Stored<TableEntry>, query: P
 }
 
 /** The rows are written before the catalog changes, so a failure leaves what was there. */
-async function putTable(catalog: SessionCatalog, id: TableId, statement: CreateTable, run: ExecuteOptions): Promise<void> {
+async function putTable(
+  catalog: SessionCatalog,
+  id: TableId,
+  statement: CreateTable,
+  run: ExecuteOptions,
+): Promise<void> {
   const { warehouse } = catalog;
   const old = warehouse.entry(id);
   if (old && statement.ifNotExists) return;
@@ -153,30 +190,51 @@ export function createTable(catalog: SessionCatalog, statement: CreateTable, run
   return putTable(catalog, newId(catalog, statement.name), statement, run);
 }
 
-async function append(catalog: SessionCatalog, table: Stored<TableEntry>, write: Write, statement: Insert, run: ExecuteOptions): Promise<void> {
+async function append(
+  catalog: SessionCatalog,
+  table: Stored<TableEntry>,
+  write: Write,
+  statement: Insert,
+  run: ExecuteOptions,
+): Promise<void> {
   const { id, entry } = table;
-  const { path, ...options } = write.options;
+  const { path } = write.options;
   const mismatch = (what: string, own: unknown): SparkError =>
-    new SparkError('INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA', `The ${what} of ${shown(id)} is ${own}, and the write has another.`);
+    new SparkError(
+      'INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA',
+      `The ${what} of ${shown(id)} is ${own}, and the write has another.`,
+    );
   if (write.format && write.format.toLowerCase() !== entry.format) throw mismatch('format', entry.format);
-  if (write.partitionBy.length > 0 && String(write.partitionBy).toLowerCase() !== String(entry.partitionBy).toLowerCase()) {
+  if (
+    write.partitionBy.length > 0 &&
+    String(write.partitionBy).toLowerCase() !== String(entry.partitionBy).toLowerCase()
+  ) {
     throw mismatch('partitioning', `(${entry.partitionBy.join(', ')})`);
   }
   const location = locationOf(catalog.warehouse, id, entry);
   if (path !== undefined && absolute(path) !== location) throw mismatch('location', location);
   const { length } = (await catalog.schemaOf(write.input)).fields;
   if (length < entry.schema.fields.length) throw mismatch('number of columns', entry.schema.fields.length);
-  // The table is read with its own options, so on a key that it has, they win.
-  return insertRows(catalog, table, { ...statement, byName: true }, { run, options: { ...options, ...entry.options } });
+  return insertRows(catalog, table, { ...statement, byName: true }, { run });
 }
 
 /** `saveAsTable` and `insertInto`. */
 export function writeTable(catalog: SessionCatalog, write: Write, name: Name, run: ExecuteOptions): Promise<void> {
   const { input: query, mode, format, options, partitionBy } = write;
   if (mode === 'upsert') throw notImplemented('The mode upsert, for a table of the catalog,');
-  const rows: Insert = { kind: 'insert', table: name, overwrite: mode === 'overwrite', partition: [], byName: false, query };
+  const rows: Insert = {
+    kind: 'insert',
+    table: name,
+    overwrite: mode === 'overwrite',
+    partition: [],
+    byName: false,
+    query,
+  };
   if (write.target.kind === 'insertInto') {
-    if (partitionBy.length === 0) return insert(catalog, rows, { run, options });
+    // The table is read with its own options, so it must be written with them.
+    const { partitionoverwritemode } = options;
+    const kept = partitionoverwritemode === undefined ? undefined : { partitionoverwritemode };
+    if (partitionBy.length === 0) return insert(catalog, rows, { run, options: kept });
     throw new SparkError('_LEGACY_ERROR_TEMP_1309', 'insertInto takes no partitionBy: the table has its own.');
   }
   const id = newId(catalog, name);
@@ -184,16 +242,25 @@ export function writeTable(catalog: SessionCatalog, write: Write, name: Name, ru
     return append(catalog, tableFor(catalog, [id.database, id.name], 'saveAsTable'), write, rows, run);
   }
   const how = { replace: mode === 'overwrite', ifNotExists: mode === 'ignore' };
-  return putTable(catalog, id, { kind: 'createTable', name, ...how, format, options, partitionBy, properties: {}, query }, run);
+  return putTable(
+    catalog,
+    id,
+    { kind: 'createTable', name, ...how, format, options, partitionBy, properties: {}, query },
+    run,
+  );
 }
 
 export async function truncate(catalog: SessionCatalog, name: Name, partition: PartitionSpec): Promise<void> {
   const table = tableFor(catalog, name, 'TRUNCATE TABLE');
   if (table.entry.external) {
-    throw new SparkError('_LEGACY_ERROR_TEMP_1266', `${shown(table.id)} is an external table, which TRUNCATE leaves alone.`);
+    throw new SparkError(
+      '_LEGACY_ERROR_TEMP_1266',
+      `${shown(table.id)} is an external table, which TRUNCATE leaves alone.`,
+    );
   }
   checkPlainFiles(table.entry, 'TRUNCATE');
-  if (partition.length > 0) await dropPartitions(catalog, table, [partition], partition.length < table.entry.partitionBy.length);
+  if (partition.length > 0)
+    await dropPartitions(catalog, table, [partition], partition.length < table.entry.partitionBy.length);
   else await fill(catalog, table, noRows(table.entry), true, {});
 }
 
@@ -204,12 +271,20 @@ export async function dropStored(catalog: SessionCatalog, { id, entry }: Stored)
 }
 
 /** Either statement drops a temp view, as in Spark. */
-export async function drop(catalog: SessionCatalog, name: Name, kind: 'table' | 'view', ifExists: boolean): Promise<void> {
+export async function drop(
+  catalog: SessionCatalog,
+  name: Name,
+  kind: 'table' | 'view',
+  ifExists: boolean,
+): Promise<void> {
   if (catalog.temporary(name)) return dropTemporaryView(catalog, name);
   const stored = catalog.stored(name);
   if (!stored && ifExists) return;
   if (!stored) throw catalog.notFound(name);
   const actual = stored.entry.kind;
   if (actual === kind) return dropStored(catalog, stored);
-  throw new SparkError('WRONG_COMMAND_FOR_OBJECT_TYPE', `${shown(name)} is a ${actual}. Use DROP ${actual.toUpperCase()}.`);
+  throw new SparkError(
+    'WRONG_COMMAND_FOR_OBJECT_TYPE',
+    `${shown(name)} is a ${actual}. Use DROP ${actual.toUpperCase()}.`,
+  );
 }

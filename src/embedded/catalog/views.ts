@@ -5,10 +5,10 @@ import { type CreateView, type Name, parseTableName, type QueryText } from '../.
 import type { Command } from '../../plan/command.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { refreshCache, uncache } from './caching.ts';
-import { type SessionCatalog, viewKey } from './session-catalog.ts';
 import { alreadyExists, checkDistinct, newId } from './checks.ts';
 import { GLOBAL_TEMP, shown, type TableId, type TemporaryView, type ViewEntry } from './entries.ts';
 import { qualify, tableNodes } from './references.ts';
+import { type SessionCatalog, viewKey } from './session-catalog.ts';
 import { viewQuery } from './stored-plans.ts';
 
 function referencesOf(catalog: SessionCatalog, name: Name): readonly Name[] {
@@ -38,7 +38,8 @@ async function putTemporaryView(catalog: SessionCatalog, name: Name, view: Tempo
   else catalog.storeOf(name).delete(key);
   // Frames have pinned the view that they read. Only other views look it up again.
   const views = [...catalog.local.values(), ...catalog.global.values()];
-  if (views.some(({ references }) => references.some((each) => viewKey(each) === key))) await refreshCache(catalog, name);
+  if (views.some(({ references }) => references.some((each) => viewKey(each) === key)))
+    await refreshCache(catalog, name);
 }
 
 export async function dropTemporaryView(catalog: SessionCatalog, name: Name): Promise<void> {
@@ -46,7 +47,12 @@ export async function dropTemporaryView(catalog: SessionCatalog, name: Name): Pr
   await putTemporaryView(catalog, name, undefined);
 }
 
-export async function renameTemporaryView(catalog: SessionCatalog, from: Name, view: TemporaryView, to: Name): Promise<void> {
+export async function renameTemporaryView(
+  catalog: SessionCatalog,
+  from: Name,
+  view: TemporaryView,
+  to: Name,
+): Promise<void> {
   if (to.length > 1 && viewKey(to.slice(0, -1)) !== viewKey(from.slice(0, -1))) {
     throw new SparkError('TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS', 'A temporary view belongs to no database.');
   }
@@ -58,7 +64,10 @@ export async function renameTemporaryView(catalog: SessionCatalog, from: Name, v
 }
 
 /** A frame has pinned the views that it reads, so its view refers to no names. */
-export async function createFrameView(catalog: SessionCatalog, command: Command & { kind: 'createView' }): Promise<void> {
+export async function createFrameView(
+  catalog: SessionCatalog,
+  command: Command & { kind: 'createView' },
+): Promise<void> {
   const name = temporaryName(command.name, command.global);
   if (!command.replace) checkFree(catalog, name);
   await catalog.schemaOf(command.input);
@@ -74,13 +83,19 @@ function temporaryName(text: string, global: boolean): Name {
     throw new SparkError('INVALID_VIEW_NAME', message, { cause });
   }
   if (parts.length === 1) return global ? [GLOBAL_TEMP, ...parts] : parts;
-  throw new SparkError('TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS', `A temporary view belongs to no database, unlike ${shown(parts)}.`);
+  throw new SparkError(
+    'TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS',
+    `A temporary view belongs to no database, unlike ${shown(parts)}.`,
+  );
 }
 
 type Definition = Pick<CreateView, 'name' | 'query' | 'columns'>;
 
 /** The schema of the query, and that of the view. */
-async function schemas(catalog: SessionCatalog, { name, query, columns }: Definition): Promise<[StructType, StructType]> {
+async function schemas(
+  catalog: SessionCatalog,
+  { name, query, columns }: Definition,
+): Promise<[StructType, StructType]> {
   const own = await catalog.schemaOf(query.plan);
   if (columns && columns.length !== own.fields.length) {
     const reason = columns.length < own.fields.length ? 'TOO_MANY_DATA_COLUMNS' : 'NOT_ENOUGH_DATA_COLUMNS';
@@ -100,7 +115,10 @@ export async function defineTemporaryView(catalog: SessionCatalog, definition: D
   const [, schema] = await schemas(catalog, definition);
   checkDistinct(catalog, schema.fieldNames());
   const nodes = tableNodes(query.plan);
-  qualify(nodes.filter((node) => !catalog.temporary(node.name)), catalog.currentDatabase);
+  qualify(
+    nodes.filter((node) => !catalog.temporary(node.name)),
+    catalog.currentDatabase,
+  );
   const references = nodes.map((node) => node.name);
   checkNotRecursive(catalog, name, references);
   const plan: Plan = columns ? { kind: 'nameColumns', input: query.plan, names: schema.fieldNames() } : query.plan;
@@ -124,7 +142,11 @@ export async function storedView(
     throw new SparkError('INVALID_TEMP_OBJ_REFERENCE', message);
   }
   qualify(nodes, catalog.currentDatabase);
-  checkNotRecursive(catalog, name, nodes.map((node) => node.name));
+  checkNotRecursive(
+    catalog,
+    name,
+    nodes.map((node) => node.name),
+  );
   return { kind: 'view', schema, text: query.text, database: catalog.currentDatabase, queryColumns: own.fieldNames() };
 }
 

@@ -3,15 +3,14 @@
  * file under `.catalog`, which is replaced whole, so that several processes can share the folder. The files are tiny
  * and are read synchronously, since the analyzer would have to start again after a wait.
  */
-import { randomUUID } from 'node:crypto';
 import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { SparkError } from '../../core/errors.ts';
 import { isSecret } from '../../core/settings.ts';
 import { typeFromJson } from '../../core/type-json.ts';
 import { quoteName } from '../../core/types.ts';
-import { ignoreMissing } from '../files/paths.ts';
+import { ignoreMissing, localPath } from '../files/paths.ts';
 import { type DatabaseEntry, DEFAULT_DATABASE, type Entry, type TableId } from './entries.ts';
 
 const VERSION = 1;
@@ -51,7 +50,7 @@ function readRecord<T>(path: string, revive: (record: T) => T = (record) => reco
 
 /** False where `exclusive` is set and the file exists. */
 function writeRecord(path: string, record: object, exclusive: boolean, mode = 0o666): boolean {
-  const draft = `${path}.${randomUUID()}.draft`;
+  const draft = `${path}.${crypto.randomUUID()}.draft`;
   mkdirSync(dirname(path), { recursive: true });
   try {
     writeFileSync(draft, JSON.stringify({ version: VERSION, ...record }, null, 2), { mode, flush: true });
@@ -72,18 +71,25 @@ function namesIn(folder: string): string[] {
 
 /** Removes a folder so that no reader sees a part of it. */
 export async function removeFolder(folder: string): Promise<void> {
-  const hidden = join(dirname(folder), `.dropped-${randomUUID()}`);
+  const hidden = join(dirname(folder), `.dropped-${crypto.randomUUID()}`);
   await rename(folder, hidden).catch(ignoreMissing);
   await rm(hidden, { recursive: true, force: true });
 }
 
 export class Warehouse {
-  readonly #root: string;
-  readonly #records: string;
+  readonly #given: string;
 
-  constructor(root: string) {
-    this.#root = root;
-    this.#records = join(root, '.catalog');
+  /** A relative path is fixed now. One that cannot be used fails only the statements that need it. */
+  constructor(path: string) {
+    this.#given = path.includes(':/') ? path : resolve(path);
+  }
+
+  get #root(): string {
+    return localPath(this.#given);
+  }
+
+  get #records(): string {
+    return join(this.#root, '.catalog');
   }
 
   #databaseFile(name: string): string {
@@ -132,7 +138,10 @@ export class Warehouse {
 
   entry(id: TableId): Entry | undefined {
     if (!isValidName(id.database) || !isValidName(id.name)) return undefined;
-    return readRecord<Entry>(this.#entryFile(id), (record) => ({ ...record, schema: typeFromJson(record.schema) }) as Entry);
+    return readRecord<Entry>(
+      this.#entryFile(id),
+      (record) => ({ ...record, schema: typeFromJson(record.schema) }) as Entry,
+    );
   }
 
   saveEntry(id: TableId, entry: Entry, exclusive = false): boolean {

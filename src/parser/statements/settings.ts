@@ -39,10 +39,7 @@ export function set(cursor: Cursor): Statement {
     cursor.next();
     return { kind: 'setCatalog', name: cursor.next().text };
   }
-  if (
-    ['VAR', 'VARIABLE', 'ROLE'].includes(cursor.peek().key) &&
-    !['=', '.', ''].includes(cursor.peek(1).key)
-  ) {
+  if (['VAR', 'VARIABLE', 'ROLE'].includes(cursor.peek().key) && !['=', '.', ''].includes(cursor.peek(1).key)) {
     throw unsupportedStatement(cursor);
   }
   const start = cursor.peek(-1);

@@ -19,7 +19,7 @@ import { localPath, withFileErrors } from '../paths.ts';
 import { Commit, type CommitMode, filesIn } from './commit.ts';
 
 const OVERWRITE_MODES = ['static', 'dynamic'] as const;
-const OVERWRITE_MODE = settingKind('static or dynamic', (text) =>
+export const OVERWRITE_MODE = settingKind('static or dynamic', (text) =>
   OVERWRITE_MODES.find((mode) => mode === text.toLowerCase()),
 )('spark.sql.sources.partitionOverwriteMode', 'static');
 const MAX_RECORDS = integerSetting('spark.sql.files.maxRecordsPerFile', '0');
