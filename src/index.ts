@@ -57,7 +57,8 @@ export { Variant } from './core/values/variant.ts';
 
 arrow.codec = () => import('./protocol/arrow.ts');
 
-
+export { Catalog, type CreateTableOptions } from './api/catalog/catalog.ts';
+export type * from './api/catalog/entries.ts';
 export { CogroupedData } from './api/rdd/grouped-functions.ts';
 export type { JoinOptions } from './api/rdd/joins.ts';
 export { HashPartitioner, Partitioner, RangePartitioner } from './api/rdd/partitioner.ts';
@@ -75,7 +76,3 @@ export { Broadcast } from './executor/broadcast.ts';
 export { batches, type Partition } from './executor/partition.ts';
 export { SparkFiles } from './executor/spark-files.ts';
 export { TaskContext } from './executor/task-context.ts';
-
-
-export { Catalog, type CreateTableOptions } from './api/catalog/catalog.ts';
-export type * from './api/catalog/entries.ts';
