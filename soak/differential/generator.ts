@@ -3,7 +3,7 @@ import type { DataType } from '../../src/core/types.ts';
 import { parametersOf } from '../../src/functions/arguments.ts';
 import { implicitType } from '../../src/functions/coercion/implicit.ts';
 import { ANY, accepts, type Expected, LAMBDA } from '../../src/functions/coercion/type-class.ts';
-import type { Definition } from '../../src/functions/definition.ts';
+import type { AggregateDefinition, Definition } from '../../src/functions/definition.ts';
 import { type RandomSource, XorShiftRandom } from '../../src/functions/math/random-source.ts';
 import { LAMBDAS, meaningfulTexts, POOLS, type Pool } from './values.ts';
 
@@ -43,15 +43,20 @@ export class Generator {
     }
     const call = this.#call(definition);
     if (definition.kind === 'generator') return { sql: `SELECT id, ${call} ${this.#from(call, 3)}` };
+    return { sql: this.#aggregation(definition, call) };
+  }
+
+  #aggregation(definition: AggregateDefinition, call: string): string {
     const ordered = definition.withinGroup ? `${call} WITHIN GROUP (ORDER BY ${this.#sortKey()})` : call;
-    const from = this.#from(ordered, 7);
+    // Where squares overflow, the answer depends on the order of the arithmetic.
+    const from = this.#from(ordered, 7).replaceAll('1.7e308', '1e30');
+    const settled = (value: string): string => (definition.name === 'collect_set' ? `sort_array(${value})` : value);
     if (definition.window || (!definition.withinGroup && this.chance(0.2))) {
       const frame = definition.window ? '' : this.#pick(FRAMES);
-      return { sql: `SELECT id, ${call} OVER (PARTITION BY id % 2 ORDER BY id ${frame}) ${from}` };
+      return `SELECT id, ${settled(`${call} OVER (PARTITION BY id % 2 ORDER BY id ${frame})`)} ${from}`;
     }
-    const filtered = this.chance(0.15) ? `${ordered} FILTER (WHERE id > 3)` : ordered;
-    const value = definition.name === 'collect_set' ? `sort_array(${filtered})` : filtered;
-    return { sql: this.chance(0.5) ? `SELECT ${value} ${from}` : `SELECT id % 2, ${value} ${from} GROUP BY 1` };
+    const value = settled(this.chance(0.15) ? `${ordered} FILTER (WHERE id > 3)` : ordered);
+    return this.chance(0.5) ? `SELECT ${value} ${from}` : `SELECT id % 2, ${value} ${from} GROUP BY 1`;
   }
 
   #pick<T>(items: readonly T[]): T {
@@ -95,6 +100,8 @@ export class Generator {
       for (let count = rest ? this.#random.nextInt(4) : 1; count > 0; count--) {
         pool = this.#poolFor(expected, pool);
         if (expected === LAMBDA) args.push(this.#pick(LAMBDAS));
+        // Spark does not say which row wins a tie.
+        else if (name === 'ord') args.push(`struct(${this.#argument(pool)}, id)`);
         else if (/percentage/.test(name)) args.push(this.#pick(['0', '0.1', '0.5', '0.75', '1', 'array(0.3, 0.6)']));
         else args.push(texts && this.chance(0.9) ? this.#pick(texts) : this.#argument(pool));
       }

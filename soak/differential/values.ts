@@ -24,6 +24,8 @@ function built(type: types.DataType, values: string): Pool {
   return pool(type, (value) => `CAST(${value} AS ${type.sql()})`, values, '|');
 }
 
+/** Spark garbles the digits after the 34th when it negates a decimal. */
+const GREATEST = '9'.repeat(34).padEnd(38, '0');
 const FLOATS = '0.0 -0.0 1 -1 0.5 2.5 -3.5 0.1 1.005 0.285 100 12345.678 1e7 1e-5 NaN Infinity -Infinity';
 const TIMES =
   '1970-01-01 00:00:00|1969-12-31 23:59:59.999999|2024-02-29 12:30:45.5|2021-03-14 02:30:00|2020-12-31 23:59:59|1582-10-10 01:02:03|0001-01-01 00:00:00|9999-12-31 23:59:59.999999';
@@ -46,7 +48,7 @@ export const POOLS: readonly Pool[] = [
   parsed(new types.DecimalType(5, 2), '0 1 -1 2.5 -3.45 0.01 999.99 -999.95'),
   parsed(new types.DecimalType(15, 2), '0 1 3 -0.07 1234.55 9999999999999.99 -9999999999999.99'),
   parsed(new types.DecimalType(18, 9), '0 1 -7 0.000000001 2.5 999999999.999999999'),
-  parsed(new types.DecimalType(38, 0), `0 1 -3 15 9223372036854775808 ${'9'.repeat(38)} -${'9'.repeat(38)}`),
+  parsed(new types.DecimalType(38, 0), `0 1 -3 15 9223372036854775808 ${GREATEST} -${GREATEST}`),
   parsed(
     new types.DecimalType(38, 18),
     `0 1 -2.5 3.333333333333333333 0.000000000000000001 1234567.5 ${'9'.repeat(20)}`,

@@ -43,11 +43,15 @@ function extreme(name: 'min' | 'max', adjective: string): Definition[] {
   ];
 }
 
-export function skipsNulls(flag: Typed | undefined, call: Call): boolean {
+export function skipsNulls(
+  flag: Typed | undefined,
+  call: Call,
+  condition = 'INVALID_PARAMETER_VALUE.BOOLEAN',
+): boolean {
   if (!flag) return call.ignoreNulls === true;
   if (flag.kind === 'constant' && typeof flag.value === 'boolean') return flag.value || call.ignoreNulls === true;
   const message = `Whether \`${call.name}\` ignores nulls must be the literal true or false.`;
-  throw new SparkError('_LEGACY_ERROR_TEMP_1210', message);
+  throw new SparkError(condition, message);
 }
 
 function edge(name: string, aliases: string[], end: 'first' | 'last', doc: string, flagName: string): Definition {
@@ -58,7 +62,7 @@ function edge(name: string, aliases: string[], end: 'first' | 'last', doc: strin
     ignoreNulls: true,
     args: { col: ANY, [flagName]: optional(literalArg(ANY)) },
     resolve: ([col, flag], call) => {
-      const ignoreNulls = skipsNulls(flag, call);
+      const ignoreNulls = skipsNulls(flag, call, '_LEGACY_ERROR_TEMP_1210');
       return {
         returns: col.type,
         operands: [col],

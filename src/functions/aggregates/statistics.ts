@@ -19,10 +19,19 @@ function ofOne(name: string, aliases: string[], doc: string, sql?: AggregateSql)
   });
 }
 
+/** DuckDB gives 0 for the spread of a single value, even NaN or infinity. `sample` is any one of the values. */
+function orNaN(spread: string, sample: string): string {
+  return `(${spread} + (${sample} - ${sample}))`;
+}
+
+function populationSql(native: string): AggregateSql {
+  return (values, emit) => orNaN(emit.aggregate(native, values), emit.aggregate('max', values, { distinct: false }));
+}
+
 /** A measure of shape. DuckDB's fail on NaN and infinity, so they see only the finite values. */
 function shapeSql(native: string, adjust: (measure: string, count: string) => string): AggregateSql {
   return ([value], emit) => {
-    const variance = emit.aggregate('var_pop', [value]);
+    const variance = populationSql('var_pop')([value], emit);
     const measure = emit.aggregate(native, [value], { filter: `(abs(${value}) < 1e75)` });
     const adjusted = adjust(measure, emit.aggregate('count', [value]));
     return `(CASE WHEN NOT isfinite(${variance}) THEN ${NAN} WHEN ${variance} > 0 THEN ${adjusted} END)`;
@@ -39,7 +48,11 @@ const skewnessSql = shapeSql(
 type Pairs = (statistic: 'count' | 'avgx' | 'avgy' | 'sxx' | 'syy' | 'sxy') => string;
 
 function pairs(values: readonly Operand[], emit: AggregateEmitter): Pairs {
-  return (statistic) => emit.aggregate(`regr_${statistic}`, values);
+  const native: Pairs = (statistic) => emit.aggregate(`regr_${statistic}`, values);
+  return (statistic) => {
+    if (statistic === 'sxx') return orNaN(native(statistic), native('avgx'));
+    return statistic === 'syy' ? orNaN(native(statistic), native('avgy')) : native(statistic);
+  };
 }
 
 function ofPairs(name: string, doc: string, sql: (of: Pairs, emit: AggregateEmitter) => string): Definition {
@@ -75,9 +88,9 @@ function meanOfPairs(name: string, side: 0 | 1, doc: string): Definition {
 
 export const statistics: readonly Definition[] = [
   ofOne('stddev_samp', ['stddev', 'std'], 'The standard deviation of a sample.'),
-  ofOne('stddev_pop', [], 'The standard deviation of a whole population.'),
+  ofOne('stddev_pop', [], 'The standard deviation of a whole population.', populationSql('stddev_pop')),
   ofOne('var_samp', ['variance'], 'The variance of a sample.'),
-  ofOne('var_pop', [], 'The variance of a whole population.'),
+  ofOne('var_pop', [], 'The variance of a whole population.', populationSql('var_pop')),
   ofOne('skewness', [], 'How lopsided the distribution of the values is.', skewnessSql),
   ofOne(
     'kurtosis',

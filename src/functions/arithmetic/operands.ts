@@ -31,7 +31,8 @@ export function numericOperands(operator: Operator, pair: Pair, call: Call, mode
   if (interval && isAnsiInterval(interval)) return cast(sides, () => interval);
   if (![a, b].every((type) => isNumeric(type) || type.kind === 'void')) throw mismatch(a, b, call);
 
-  if ((a.kind === 'decimal' || b.kind === 'decimal') && !isFloating(a) && !isFloating(b)) {
+  const asDoubles = isFloating(a) || isFloating(b) || (operator === '/' && a.kind === 'void');
+  if ((a.kind === 'decimal' || b.kind === 'decimal') && !asDoubles) {
     return cast(sides, (side) => (side.type.kind === 'void' ? tightestType(a, b, env) : decimalBeside(side)));
   }
   if (operator === 'div') {

@@ -28,14 +28,16 @@ function connective(name: 'and' | 'or'): Definition {
 }
 
 function nullTest(name: string, keywords: string, doc?: string): Definition {
+  const test = keywords.replace('UNKNOWN', 'NULL');
   return scalar({
     name,
     doc,
     args: { col: keywords.endsWith('UNKNOWN') ? exactly(BOOLEAN) : ANY },
     returns: BOOLEAN,
     nullable: false,
-    text: ([value]) => `(${value.text} ${keywords})`,
-    sql: ([value]) => `(${value} ${keywords.replace('UNKNOWN', 'NULL')})`,
+    // Spark keeps the word UNKNOWN only after a literal.
+    text: ([value]) => `(${value.text} ${value.kind === 'constant' ? keywords : test})`,
+    sql: ([value]) => `(${value} ${test})`,
   });
 }
 

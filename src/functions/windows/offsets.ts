@@ -18,8 +18,8 @@ function neighbour(name: 'lag' | 'lead', doc: string): Definition {
       ignoreNulls: optional(ANY),
     },
     resolve: ([col, offset, fallback, flag], call): Aggregate => {
-      const rows = (call.constant(offset) as number | null) ?? 0;
       const ignoreNulls = skipsNulls(flag, call);
+      const rows = (call.constant(offset) as number | null) ?? 0;
       const operands = [col, offset, call.coerce(fallback, col.type)];
       return {
         returns: col.type,
@@ -43,9 +43,9 @@ export const offsets: readonly Definition[] = [
     ignoreNulls: true,
     args: { col: ANY, offset: INT, ignoreNulls: optional(ANY) },
     resolve: ([col, offset, flag], call): Aggregate => {
+      const ignoreNulls = skipsNulls(flag, call);
       const place = call.constant(offset) as number | null;
       if (!place || place < 0) throw call.mismatch('VALUE_OUT_OF_RANGE', 'the offset must be positive');
-      const ignoreNulls = skipsNulls(flag, call);
       return {
         returns: col.type,
         operands: [col, offset],
