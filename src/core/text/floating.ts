@@ -62,7 +62,9 @@ function digitsOf(value: number, format: Format): Digits {
   const exponent = binaryExponent(value);
   const { significandBits, leastExponent } = format;
   if (Number.isInteger(value) && exponent < 63) return wholeDigits(value, exponent - significandBits - 1);
-  if (exponent >= 63 || value === 2 ** exponent || exponent < leastExponent + significandBits) {
+  // A float with few bits after the point may lie midway between two texts, and Java then takes the even one.
+  const mayBeMidway = format === BINARY32 && Number.isInteger(value * 8192);
+  if (mayBeMidway || exponent >= 63 || value === 2 ** exponent || exponent < leastExponent + significandBits) {
     return generatedDigits(value, format);
   }
   return splitExponential(format === BINARY32 ? shortestFloat(value) : value.toExponential());

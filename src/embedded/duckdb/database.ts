@@ -36,8 +36,8 @@ function configuration(settings: Settings, scratch: Scratch): duckdb.Config {
     autoload_known_extensions: 'false',
     // Nothing is on disk to protect, so one failed query need not end the others.
     disable_database_invalidation: 'true',
-    // It turns a try_cast of a CSV column into a cast that throws.
-    disabled_optimizers: 'type_pushdown',
+    // The first turns a try_cast of a CSV column into a cast that throws; the second hides the overflow in sum(x + 1).
+    disabled_optimizers: 'type_pushdown,aggregate_function_rewriter',
     max_expression_depth: '4000',
   };
   const config = duckdb.create_config();

@@ -6,7 +6,7 @@
  */
 import { ArrayType, DecimalType, MAX_PRECISION } from '../../core/types.ts';
 import { Decimal } from '../../core/values/decimal.ts';
-import { NARROW_PRECISION } from '../arithmetic/decimal.ts';
+import { NARROW_PRECISION } from '../arithmetic/decimal-operand.ts';
 import { idealDigits } from '../arithmetic/decimal-type.ts';
 import type { Call } from '../call.ts';
 import { decimalDatum } from '../cast/exact.ts';

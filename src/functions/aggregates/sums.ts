@@ -1,11 +1,11 @@
 /** Sums and averages. DuckDB adds integers and decimals up in 128 bits, so only the total can overflow. */
 import { isAnsiInterval, isIntegral } from '../../core/type-traits.ts';
-import { BIGINT, DAY_TIME, type DataType, DecimalType, DOUBLE, YEAR_MONTH } from '../../core/types.ts';
+import { BIGINT, DAY_TIME, type DataType, DecimalType, DOUBLE, TIMESTAMP, YEAR_MONTH } from '../../core/types.ts';
 import { decimalSql } from '../arithmetic/decimal.ts';
 import { boundedDecimal } from '../arithmetic/decimal-type.ts';
 import type { Call } from '../call.ts';
 import type { CastMode } from '../cast/index.ts';
-import { ANY_DAY_TIME, ANY_YEAR_MONTH, NUMERIC } from '../coercion/type-class.ts';
+import { ANY_DAY_TIME, ANY_YEAR_MONTH, exactly, NUMERIC } from '../coercion/type-class.ts';
 import { defaultCastMode } from '../convert.ts';
 import { type Aggregate, aggregate, type Definition } from '../definition.ts';
 import { sqlType } from '../sql/dialect.ts';
@@ -14,7 +14,7 @@ import { wrappedSql } from '../sql/integers.ts';
 import type { Typed } from '../typed.ts';
 import { decimalTotal } from './decimal-total.ts';
 
-const SUMMABLE = [NUMERIC, ANY_YEAR_MONTH, ANY_DAY_TIME];
+const SUMMABLE = [NUMERIC, ANY_YEAR_MONTH, ANY_DAY_TIME, exactly(TIMESTAMP)];
 
 /** Spark averages decimals of up to this many digits as doubles. */
 const DIGITS_AVERAGED_AS_DOUBLES = 11;
@@ -29,6 +29,11 @@ function narrowed(total: string, type: DataType, mode: CastMode, emit: Emitter):
   return `coalesce(${attempt}, CASE WHEN ${total} IS NOT NULL THEN ${failure} END)`;
 }
 
+/** Spark adds timestamps up as seconds since the epoch. */
+function asNumber(value: Typed, call: Call): Typed {
+  return value.type.kind === 'timestamp' ? call.cast(value, DOUBLE) : value;
+}
+
 function sum(value: Typed, call: Call, mode: CastMode): Aggregate {
   const { type } = value;
   if (type.kind === 'decimal') {
@@ -37,7 +42,7 @@ function sum(value: Typed, call: Call, mode: CastMode): Aggregate {
     return { returns, operands, sql: (values, emit) => narrowed(total(values, emit), returns, mode, emit) };
   }
   if (!isIntegral(type) && !isAnsiInterval(type)) {
-    return { returns: DOUBLE, sql: (values, emit) => emit.aggregate('sum', values) };
+    return { returns: DOUBLE, operands: [asNumber(value, call)], sql: (values, emit) => emit.aggregate('sum', values) };
   }
   const returns = isIntegral(type) ? BIGINT : type;
   return { returns, sql: (values, emit) => narrowed(emit.aggregate('sum', values), returns, mode, emit) };
@@ -66,7 +71,7 @@ export function average(value: Typed, call: Call, mode = defaultCastMode(call.en
     };
   }
   if (!isAnsiInterval(type))
-    return { returns: DOUBLE, operands: [value], sql: (values, emit) => meanSql(values[0], emit) };
+    return { returns: DOUBLE, operands: [asNumber(value, call)], sql: (values, emit) => meanSql(values[0], emit) };
   const returns = type.kind === 'dayTime' ? DAY_TIME : YEAR_MONTH;
   return {
     returns,

@@ -60,7 +60,10 @@ function decimalText(value: Operand, from: DecimalType, mode: CastMode): NativeC
 /** Java and DuckDB print the same digits for a float below 10^7 and a double below 2^53. From 10^7 on, Java has an exponent. */
 function floatingText(value: Operand): NativeCast {
   const usual = `WHEN abs(${value}) >= 1e-3 AND abs(${value}) < 1e7 OR ${value} = 0 THEN CAST(${value} AS VARCHAR)`;
-  if (value.type.kind === 'float') return { sql: `(CASE ${usual} END)` };
+  // Where a float lies midway between two of the shortest texts, DuckDB prints one more digit, and Java the even one.
+  const text = `CAST(${value} AS VARCHAR)`;
+  const mayBeMidway = `${value} * 8192 = trunc(${value} * 8192) AND length(${text}) > 8 AND suffix(${text}, '5')`;
+  if (value.type.kind === 'float') return { sql: `(CASE WHEN ${mayBeMidway} THEN NULL ${usual} END)` };
   const digits = `replace(CAST(${value} AS VARCHAR), '.', '')`;
   const mantissa = `regexp_replace(${digits}, '^(-?[0-9])([0-9]+?)0*$', '\\1.\\2E')`;
   const exponent = `length(CAST(CAST(trunc(abs(${value})) AS BIGINT) AS VARCHAR)) - 1`;

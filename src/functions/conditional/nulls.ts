@@ -1,5 +1,5 @@
 /** Functions that replace nulls, or make them. */
-import { DOUBLE, FLOAT, INT, VOID } from '../../core/types.ts';
+import { DOUBLE, FLOAT, INT } from '../../core/types.ts';
 import type { Call } from '../call.ts';
 import { ANY } from '../coercion/type-class.ts';
 import { constant } from '../constant.ts';
@@ -16,8 +16,15 @@ function firstNotNull(args: readonly Typed[], call: Call): Scalar {
   };
 }
 
-function nullWhereEqual(value: Typed, other: Typed, call: Call): Typed {
-  return call.fn('if', call.fn('=', value, other), constant(null, VOID), value);
+function nullWhereEqual(value: Typed, other: Typed, call: Call): Scalar {
+  // This checks the types. The comparison is no operand, since nested calls would then double the tree at each level.
+  call.fn('=', value, other);
+  return {
+    returns: value.type,
+    nullable: true,
+    operands: [value, other],
+    sql: ([a, b], emit) => `(CASE WHEN ${emit.call('=', a, b)} THEN NULL ELSE ${a} END)`,
+  };
 }
 
 export const nullHandling: readonly Definition[] = [

@@ -5,7 +5,7 @@ import { formatDouble } from '../../core/text/index.ts';
 import { isFloating, isIntegral } from '../../core/type-traits.ts';
 import { BIGINT, type DataType, DecimalType, DOUBLE, INT, MAX_PRECISION } from '../../core/types.ts';
 import { Decimal } from '../../core/values/decimal.ts';
-import { decimalOverflow } from '../arithmetic/decimal.ts';
+import { decimalOverflow } from '../arithmetic/decimal-exact.ts';
 import { boundedDecimal } from '../arithmetic/decimal-type.ts';
 import type { Call } from '../call.ts';
 import { decimalDatum } from '../cast/exact.ts';
