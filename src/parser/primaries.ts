@@ -1,4 +1,5 @@
 /** The operands of an expression, and what may follow one: `.field`, `[key]`, `::type`, `:path`. */
+import type { Origin } from '../core/errors.ts';
 import { BOOLEAN, VOID } from '../core/types.ts';
 import { alias, literal } from '../plan/build.ts';
 import type { Expression } from '../plan/expression.ts';
@@ -136,12 +137,19 @@ function variantPath(cursor: Cursor, value: Expression, token: Token): Expressio
       } else path += `[${integerValue(cursor)}]`;
       cursor.expect(']');
     } else {
-      lastKey = nameParts(cursor).join('.');
-      path += `.${lastKey}`;
+      // Spark drops the backticks before it reads the path, so a dot inside them still separates keys.
+      path += `.${nameParts(cursor).join('.')}`;
+      lastKey = path.slice(path.lastIndexOf('.') + 1);
     }
   } while (cursor.at('[') || cursor.accept('.'));
   const extracted = callAt(cursor, token, 'variant_get', [value, stringLiteral(path)]);
   return lastKey === undefined ? extracted : alias(extracted, lastKey);
+}
+
+/** `(a).b` is the column `a.b`, as its name shows. */
+function field(child: Expression, name: string, origin: Origin): Expression {
+  if (child.kind === 'column') return { ...child, parts: [...child.parts, name] };
+  return { kind: 'extract', child, key: stringLiteral(name), origin };
 }
 
 export function postfixExpression(cursor: Cursor): Expression {
@@ -157,12 +165,7 @@ export function postfixExpression(cursor: Cursor): Expression {
         break;
       case '.':
         cursor.next();
-        child = {
-          kind: 'extract',
-          child,
-          key: stringLiteral(nameParts(cursor).join('.')),
-          origin: cursor.origin(start),
-        };
+        child = field(child, nameParts(cursor).join('.'), cursor.origin(start));
         break;
       case '::':
         cursor.next();
