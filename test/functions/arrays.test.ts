@@ -69,6 +69,12 @@ test('lambdas see the element, its index and the row', () =>
     'transform(x, v -> filter(x, w -> w < v))': ['[[1], [], [], [1]]', '[[]]', '[]', null],
   }));
 
+test('exists and forall stop at the element that settles them', () =>
+  assertAnswers(spark, ['array(1, 0)'], {
+    'exists(x, v -> 1 / v > 0)': ['true'],
+    'forall(x, v -> 1 / v < 0)': ['false'],
+  }));
+
 test('bad arguments are named', () =>
   assertConditions(spark, {
     'array(1)[1]': 'INVALID_ARRAY_INDEX',

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { BIGINT, BINARY, INT, STRING } from '../../core/types.ts';
+import { exactly } from '../coercion/type-class.ts';
 import { type Definition, scalar } from '../definition.ts';
 
 function sha2(bytes: Uint8Array, bits: number): string | null {
@@ -40,7 +41,7 @@ export const digests: readonly Definition[] = [
     name: 'crc32',
     doc: 'The CRC-32 checksum.',
     // Text reaches JavaScript more cheaply than its bytes do.
-    args: { col: [BINARY, STRING] },
+    args: { col: exactly([BINARY, STRING]) },
     returns: BIGINT,
     js: (data: Uint8Array | string) => BigInt(crc32(data)),
   }),

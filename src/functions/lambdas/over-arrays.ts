@@ -3,7 +3,7 @@ import { childTypes } from '../../core/type-traits.ts';
 import { ArrayType, BOOLEAN, type DataType, INT } from '../../core/types.ts';
 import { zipLists } from '../arrays/construct.ts';
 import { arrayType, elementType, ONLY_ARRAY } from '../arrays/element-type.ts';
-import { holdsNullSql } from '../arrays/search.ts';
+
 import type { Call } from '../call.ts';
 import { ANY, LAMBDA } from '../coercion/type-class.ts';
 import { type Definition, optional, type Scalar, scalar } from '../definition.ts';
@@ -31,7 +31,7 @@ function over(each: typeof mapList, lambda: Lambda): (operands: readonly Operand
       : each(emit, list, (element) => f.invoke(element));
 }
 
-/** `exists` and `forall`: one `decisive` answer settles it, and otherwise a null leaves it open. */
+/** `exists` and `forall`: one `decisive` answer settles it, and later elements are not tried. */
 function quantifier(name: string, doc: string, decisive: boolean): Definition {
   return scalar({
     name,
@@ -39,14 +39,17 @@ function quantifier(name: string, doc: string, decisive: boolean): Definition {
     args: { col: ONLY_ARRAY, f: LAMBDA },
     resolve([array, f], call): Scalar {
       const lambda = call.bind(f, [elementOf(array)]);
-      const settle = (answers: string): string => {
-        const found = `(list_contains(${answers}, ${decisive}) OR (${holdsNullSql(answers)} AND NULL))`;
-        return decisive ? found : `(NOT ${found})`;
-      };
       return {
         returns: BOOLEAN,
         operands: [array, predicate(lambda, call)],
-        sql: (operands, emit) => once(emit, over(mapList, lambda)(operands, emit), settle),
+        sql: ([list, test], emit) =>
+          foldList(
+            emit,
+            list,
+            String(!decisive),
+            (sofar, element) =>
+              `CASE WHEN ${sofar} = ${decisive} THEN ${decisive} ELSE ${sofar} ${decisive ? 'OR' : 'AND'} ${test.invoke(element)} END`,
+          ),
       };
     },
   });

@@ -4,7 +4,7 @@ import { outOfBounds } from '../arrays/access.ts';
 import type { Call } from '../call.ts';
 import { ANY, exactly } from '../coercion/type-class.ts';
 import { type Definition, literalArg, optional, rest, type Scalar, scalar } from '../definition.ts';
-import { mapList, once } from '../sql/lambda.ts';
+import { mapList, once, onceEach } from '../sql/lambda.ts';
 import { unlessNull } from '../sql/nulls.ts';
 import type { Typed } from '../typed.ts';
 
@@ -89,7 +89,11 @@ export const concatenation: readonly Definition[] = [
     doc: 'The text, `n` times over.',
     args: { col: STRING, n: INT },
     returns: STRING,
-    sql: ([text, n]) => `repeat(${text}, ${n})`,
+    sql: (operands, emit) =>
+      onceEach(emit, operands, (text, n) => {
+        const tooLong = emit.fail('ARITHMETIC_OVERFLOW', 'The repeated text would be longer than the limit of 2 GB.');
+        return `(CASE WHEN strlen(${text}) * ${n} >= ${2 ** 31} THEN ${tooLong} ELSE repeat(${text}, ${n}) END)`;
+      }),
   }),
   scalar({
     name: 'space',
