@@ -1,3 +1,4 @@
+import { callSite, notImplemented } from '../../core/errors.ts';
 import type { Batch } from '../../core/batch/batch.ts';
 import { rowReader } from '../../core/batch/rows.ts';
 import { ALWAYS_BIGINT } from '../../core/settings.ts';
@@ -18,6 +19,11 @@ export abstract class FrameActions<R> extends Frame {
   /** Describes a write: `await df.write.mode('overwrite').parquet('out/')`. */
   get write(): DataFrameWriter {
     return new DataFrameWriter(this);
+  }
+
+  /** The second writer API is not supported: use `write.saveAsTable` or `write.insertInto`. */
+  writeTo(_table: string): never {
+    throw notImplemented('writeTo (use write.saveAsTable or write.insertInto)', callSite());
   }
 
   /** The names of the columns. */

@@ -1,3 +1,5 @@
+import type { RDD } from '../rdd/rdd.ts';
+import { jsonLines } from './rewrites/json-lines.ts';
 import type { Metadata } from '../../core/types.ts';
 import { alias, column } from '../../plan/build.ts';
 import type { Expression } from '../../plan/expression.ts';
@@ -178,6 +180,11 @@ export class DataFrame<out R = Untyped> extends FrameFunctions<R> {
   /** Whether this frame has a row, as a condition. It marks the columns of the frame that uses it by `outer()`. */
   exists(): Column<boolean> {
     return placed({ kind: 'subquery', form: 'exists', plan: this.plan });
+  }
+
+  /** Each row as a line of JSON that loses nothing: `await df.toJSON().collect()`. As in Spark, nulls are left out. */
+  toJSON(): RDD<string> {
+    return this.rewrite<{ value: string }>(jsonLines).rdd.map((row) => row.value);
   }
 
   /** Groups the rows for an aggregation: `df.groupBy('school').agg(F.avg('result'))`. */

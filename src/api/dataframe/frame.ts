@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import type { StructType } from '../../core/types.ts';
 import type { ExplainMode, RunOptions } from '../../engine/engine.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -14,7 +15,7 @@ const EXPLAIN_MODES = ['simple', 'extended', 'formatted', 'cost', 'codegen'] as 
 
 /**
  * The base of DataFrame: a plan in a session. The class is built up in layers, one a file: Frame, FrameActions,
- * Storage, RowTransformations, Combinations, Exploration, DataFrame.
+ * Storage, RowTransformations, Combinations, Exploration, FrameFunctions, DataFrame.
  */
 export abstract class Frame {
   /** The session that made this frame. */
@@ -83,6 +84,14 @@ export abstract class Frame {
   /** Names this frame `global_temp.name` for all sessions of the engine. */
   createOrReplaceGlobalTempView(name: string): Promise<void> {
     return this.#createView(name, { global: true, replace: true });
+  }
+
+  /**
+   * The plan would fill the screen, and its options may hold passwords.
+   * @internal
+   */
+  [inspect.custom](): string {
+    return 'DataFrame (lazy: see its rows with `await df.show()`)';
   }
 
   /**

@@ -1,4 +1,4 @@
-import { SparkError } from '../../core/errors.ts';
+import { callSite, notImplemented, SparkError } from '../../core/errors.ts';
 import { parseTableName } from '../../parser/index.ts';
 import type { SaveMode, Write } from '../../plan/command.ts';
 import type { Options } from '../../plan/plan.ts';
@@ -71,6 +71,11 @@ export class DataFrameWriter {
   partitionBy(...cols: (string | readonly string[])[]): this {
     this.#partitionBy = cols.flat().map((name) => textArgument('cols', name));
     return this;
+  }
+
+  /** Bucketed tables are not supported. */
+  bucketBy(_numBuckets: number, ..._cols: (string | readonly string[])[]): never {
+    throw notImplemented('Writing buckets with bucketBy', callSite());
   }
 
   /** Writes in the format that was named, here or by `format`. */

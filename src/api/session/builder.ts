@@ -5,6 +5,8 @@ import { SparkSession } from './spark-session.ts';
 /** The session that `getOrCreate` shares. It is a promise, so that overlapping calls start one engine. */
 let shared: Promise<SparkSession> | undefined;
 
+const remotes = new WeakMap<SparkSession, string | undefined>();
+
 /** Only a new session can take these. */
 const FIXED_AT_START = new Set(['spark.master', 'spark.remote', 'spark.app.name']);
 
@@ -49,12 +51,22 @@ export class SparkSessionBuilder {
 
   /** A new session with an engine of its own. */
   async create(): Promise<SparkSession> {
-    return new SparkSession(await startEngine(settingsFor(this.#settings)));
+    const settings = settingsFor(this.#settings);
+    const remote = settings.get('spark.remote');
+    const session = new SparkSession(await startEngine(settings));
+    remotes.set(session, remote);
+    return session;
+  }
+
+  /** A program that asks for a cluster must never get this machine's engine without a word, nor the reverse. */
+  #wantsOtherEngine(session: SparkSession): boolean {
+    const asks = this.#settings.has('spark.remote') || this.#settings.has('spark.master');
+    return asks && remotes.get(session) !== settingsFor(this.#settings).get('spark.remote');
   }
 
   async #reuseOrCreate(previous: Promise<SparkSession> | undefined): Promise<SparkSession> {
     const session = await previous?.catch(() => SparkSession.getActiveSession());
-    if (!session || session.isStopped) return this.create();
+    if (!session || session.isStopped || this.#wantsOtherEngine(session)) return this.create();
     for (const [key, value] of this.#settings) {
       if (!FIXED_AT_START.has(key) && session.runtime.engine.settings.get(key) !== value) {
         await session.conf.set(key, value);

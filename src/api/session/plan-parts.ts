@@ -26,7 +26,7 @@ export function mayNameViews(step: object): boolean {
   const seen = new Set(partsOf(step));
   for (const part of seen) {
     const { kind, text, planId } = part as { kind?: string; text: string; planId?: number };
-    if (kind === 'sqlExpression' && /\b(?:from|table)\b/i.test(text)) return true;
+    if (kind === 'sqlExpression' && /\bselect\b|\(\s*(?:from|table)\b/i.test(text)) return true;
     if (planId === undefined) for (const inner of partsOf(part)) seen.add(inner);
   }
   return false;

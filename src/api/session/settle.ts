@@ -8,7 +8,8 @@ const settled = new WeakMap<object, object>();
 const loads = new WeakMap<Deferred, { readonly plan: Promise<Plan>; readonly signal?: AbortSignal }>();
 
 function isDeferred(node: object): node is Deferred {
-  return (node as Plan).kind === 'deferred';
+  // A record of options or metadata may have any key.
+  return (node as Plan).kind === 'deferred' && typeof (node as Deferred).load === 'function';
 }
 
 /** The loaded plan takes the deferred node's place as a frame's root, without hiding a frame that it already is. */

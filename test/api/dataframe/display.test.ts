@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { printed } from '../../printed.ts';
@@ -84,4 +85,16 @@ test('printSchema prints the tree, down to a level', async () => {
     ),
   );
   assert.equal(await printed(() => nested.printSchema(1)), lines(...top, ''));
+});
+
+test('toJSON keeps every digit', async () => {
+  const exact = spark.sql(`SELECT 9007199254740993 AS n, 1.10 AS d, NULL AS none,
+    array(TIMESTAMP'2026-01-02 03:04:05.1', TIMESTAMP'2026-01-02 03:04:05.000006') AS times`);
+  assert.deepEqual(await exact.toJSON().collect(), [
+    '{"n":9007199254740993,"d":1.10,"times":["2026-01-02T03:04:05.100Z","2026-01-02T03:04:05.000006Z"]}',
+  ]);
+});
+
+test('logging a frame shows none of its options', () => {
+  assert.doesNotMatch(inspect(spark.read.option('password', 'hunter2').csv('a.csv'), { depth: 9 }), /hunter2/);
 });

@@ -61,3 +61,7 @@ test('lit takes every kind of value, and rand keeps its numbers from action to a
   const random = F.rand();
   assert.equal(await value(random), await value(random));
 });
+
+test('a function can be handed to Array.map', async () => {
+  assert.deepEqual(await frame.select(['d', 'x'].map(F.abs)).columns(), ['abs(d)', 'abs(x)']);
+});

@@ -98,6 +98,12 @@ function placeKeywords(values: readonly unknown[], parameters: readonly BuiltinP
   return positional;
 }
 
+/** In `names.map(F.sum)`, the index and the array that follow each name are no arguments of the function. */
+function isMapCallback(given: readonly unknown[]): boolean {
+  const [element, index, array] = given;
+  return given.length === 3 && typeof index === 'number' && Array.isArray(array) && array[index] === element;
+}
+
 function omitted({ name, fallback }: BuiltinParameter): Expression {
   if (fallback) return literal(fallback[0], parseDataType(fallback[1]));
   throw wrongArgument('ARGUMENT_REQUIRED', name, 'given, since a later one is', undefined);
@@ -106,7 +112,7 @@ function omitted({ name, fallback }: BuiltinParameter): Expression {
 export function builtin(name: string, parameters: readonly BuiltinParameter[]): (...values: unknown[]) => AnyColumn {
   const restAt = parameters.findIndex(({ rest }) => rest);
   return (...given) => {
-    const values = placeKeywords(given, parameters);
+    const values = placeKeywords(isMapCallback(given) ? given.slice(0, 1) : given, parameters);
     while (values.length > 0 && values.at(-1) === undefined) values.pop();
     // As in PySpark, a list of columns may stand for the columns: `F.concat(['a', 'b'])`.
     const isList = restAt >= 0 && values.length <= restAt + 1 && Array.isArray(values.at(-1));
