@@ -140,8 +140,10 @@ export class Column<out T = Untyped, out N extends string = string, out U extend
   /** Whether the value is among these, or among the rows of a frame: `col('id').isin(1, 2)`, `isin([1, 2])`. */
   isin(...values: unknown[]): Column<boolean | null, string, U> {
     const [first] = values;
-    if (!(first instanceof Frame))
-      return invoke('in', this, ...values.flatMap((value) => listed(value, values.length)));
+    if (!(first instanceof Frame)) {
+      const list = values.length === 1 && (Array.isArray(first) || first instanceof Set) ? [...first] : values;
+      return placed({ kind: 'call', name: 'in', args: [this, ...list].map(expressionOf) });
+    }
     const { expression } = this;
     const left = expression.kind === 'call' && expression.name === 'struct' ? expression.args : [expression];
     return placed({ kind: 'subquery', form: 'in', plan: first.plan, values: left });
@@ -319,10 +321,6 @@ export class Column<out T = Untyped, out N extends string = string, out U extend
 
 /** A column that the compiler takes on trust. */
 export type AnyColumn = Column<Untyped, Untyped, Untyped>;
-
-function listed(value: unknown, among: number): unknown[] {
-  return among === 1 && (Array.isArray(value) || value instanceof Set) ? [...value] : [value];
-}
 
 function pathOf(name: string): readonly string[] {
   return parseColumnName(textArgument('fieldName', name));

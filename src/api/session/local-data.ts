@@ -4,7 +4,7 @@ import { SparkError } from '../../core/errors.ts';
 import { type DataType, StructField, StructType } from '../../core/types.ts';
 import { inferSchema } from '../../core/values/infer.ts';
 import { isRecord } from '../../core/values/value.ts';
-import { parseTypeOrSchema } from '../../parser/index.ts';
+import { parseTypeOrSchema, withoutLengthLimits } from '../../parser/index.ts';
 import type { Local, Plan } from '../../plan/plan.ts';
 import { textArgument, wrongArgument } from '../dataframe/arguments.ts';
 import { atCallSite } from '../dataframe/literals.ts';
@@ -61,7 +61,7 @@ function planOf(values: readonly unknown[], schema: LocalSchema = []): Plan {
     const copies = values.map((row) => (Array.isArray(row) ? [...row] : isRecord(row) ? { ...row } : row));
     return planWithSchema(schema, (struct) => typed(struct, copies));
   }
-  const type = typeof schema === 'string' ? parseTypeOrSchema(schema) : dataTypeOf(schema as DataType);
+  const type = withoutLengthLimits(typeof schema === 'string' ? parseTypeOrSchema(schema) : dataTypeOf(schema as DataType));
   if (type instanceof StructType) return typed(type, values);
   return local(
     new StructType([new StructField('value', type)]),

@@ -1,5 +1,5 @@
 import { type DataType, StructType } from '../../core/types.ts';
-import { parseDataType, parseSchema } from '../../parser/index.ts';
+import { parseDataType, parseSchema, withoutLengthLimits } from '../../parser/index.ts';
 import type { Expression } from '../../plan/expression.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { wrongArgument } from '../dataframe/arguments.ts';
@@ -13,8 +13,8 @@ export function isPromiseLike(value: unknown): value is PromiseLike<unknown> {
 }
 
 export function structOf(schema: StructType | string): StructType {
-  if (typeof schema === 'string') return parseSchema(schema);
-  if (schema instanceof StructType) return schema;
+  if (typeof schema === 'string') return structOf(parseSchema(schema));
+  if (schema instanceof StructType) return withoutLengthLimits(schema) as StructType;
   throw wrongArgument('NOT_STRUCT', 'schema', 'a StructType or a DDL string', schema);
 }
 

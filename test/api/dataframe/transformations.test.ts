@@ -90,6 +90,7 @@ test('the methods of Column are its operators', async () => {
   assert.deepEqual(await where(id.isin([1, 3]).and(name.isin('Cy', 'Bo'))), [3]);
   assert.deepEqual(await where(name.startswith('A').or(name.ilike('b_')).or(name.rlike('^X'))), [1, 2]);
   assert.deepEqual(await where(id.isin([])), []);
+  assert.doesNotThrow(() => id.isin(Array.from({ length: 200_000 }, (_, index) => index)));
   const size = F.when(id.lt(2), 'low').when(id.lt(3), 'mid');
   assert.deepEqual(await valuesOf(people.orderBy('id').select(size.otherwise(name))), ['low', 'mid', 'Cy']);
   assert.throws(() => size.otherwise(1).otherwise(2), { condition: 'INVALID_WHEN_USAGE' });

@@ -1,7 +1,7 @@
 /** The functions that make a column of something else: a name, a value, SQL text. */
 
 import { textArgument } from '../arguments.ts';
-import { type AnyColumn, Column, conditionOf, expressionOf, invoke, named, placed, referenceOf } from '../column.ts';
+import { type AnyColumn, Column, conditionOf, expressionOf, named, placed, referenceOf } from '../column.ts';
 import type { DataFrame } from '../dataframe.ts';
 import type {
   ArgumentUses,
@@ -26,7 +26,7 @@ export const column: typeof col = col;
 
 /** A constant: `F.lit(1)`, `F.lit('text')`, `F.lit([1, 2])`. A whole number is an int where it fits. */
 export function lit<V>(value: V): Column<OperandValue<V>, string, OperandUses<V>> {
-  if (Array.isArray(value)) return invoke('array', ...value.map(lit));
+  if (Array.isArray(value)) return placed({ kind: 'call', name: 'array', args: value.map((each) => lit(each).expression) });
   return new Column(expressionOf(value));
 }
 

@@ -119,6 +119,6 @@ export async function replaceValues(
   return mapColumns(probe, input, (value, { name, dataType }) => {
     const fitting = (names?.includes(name) ?? true) ? replacements.filter(([from]) => suits(from, dataType)) : [];
     const branches = fitting.flatMap(([from, to]) => [call('=', value, from), cast(to, dataType)]);
-    return branches.length > 0 ? call('when', ...branches, value) : undefined;
+    return branches.length > 0 ? { kind: 'call', name: 'when', args: [...branches, value] } : undefined;
   });
 }
