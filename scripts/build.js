@@ -1,6 +1,7 @@
 // Bundles src/ into dist/. A few chunks load several times quicker than hundreds of modules, and splitting
 // keeps one copy of each class for all entry points and lets `import()` load heavy parts on first use.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
 import { generateFunctions } from './functions/namespace.js';
@@ -42,5 +43,9 @@ await build({
 // tsx would compile to CommonJS, making a second copy of every class beside the one that `import()` loads.
 mkdirSync('dist/require', { recursive: true });
 for (const target of Object.values(manifest.exports).filter((each) => each.require)) {
-  writeFileSync(target.require, `export * from '${target.default.replace('./dist/', '../')}';\n`);
+  const entry = target.require.replace(/\.cjs$/, '');
+  writeFileSync(entry, `export * from '${target.default.replace('./dist/', '../')}';\n`);
+  // A `.cts` file under tsx gets a stand-in for `require` that cannot load modules, so this one makes the real thing.
+  const load = `require('node:module').createRequire(__filename)('./${basename(entry)}')`;
+  writeFileSync(target.require, `module.exports = ${load};\n`);
 }

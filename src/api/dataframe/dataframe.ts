@@ -118,7 +118,7 @@ export class DataFrame<out R = Untyped> extends FrameFunctions<R> {
 
   /**
    * Checks that the frame has the schema's columns, keeps just those, and types it. A number may widen, and nothing
-   * else is converted. Given a plain name, it is `alias`.
+   * else is converted. A null in a NOT NULL column fails the action. Given a plain name, it is `alias`.
    *
    * @example
    * const exams = spark.sql('SELECT * FROM exams').as('id bigint not null, result double');

@@ -63,9 +63,9 @@ function aggregateOf(column: unknown): Expression {
  * df.groupBy('school').agg(F.avg('result').alias('mean'), F.count('*').alias('exams'));
  */
 export class GroupedData<out R = Untyped, out Keys = Untyped> {
-  /** @internal */
+  /** The frame whose rows are grouped. */
   readonly frame: Frame;
-  /** @internal */
+  /** The keys, as a part of the plan. */
   readonly grouping: ExplicitGrouping;
   readonly #pivot: Pivoting | undefined;
 

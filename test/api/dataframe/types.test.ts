@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 
 const COLUMNS = Array.from({ length: 50 }, (_, index) => `c${index}`);
@@ -27,12 +27,13 @@ function longChain() {
     export const last: number = (await counted.collect())[0].m100;`;
 }
 
-test('the type statements, a long chain of calls and the examples compile', () => {
-  mkdirSync('.cache/types', { recursive: true });
-  writeFileSync('.cache/types/long-chain.ts', longChain());
-  const { stdout, status } = spawnSync('npx tsc -p test/api/dataframe/fixtures/types', {
-    encoding: 'utf8',
-    shell: true,
-  });
+function compile(options: string) {
+  const { stdout, status } = spawnSync(`npx tsc ${options}`, { encoding: 'utf8', shell: true });
   assert.deepEqual([stdout, status], ['', 0]);
+}
+
+test('the type statements, a long chain of calls and the example compile against the published declarations', () => {
+  compile('--outDir .cache/types/faisca');
+  writeFileSync('.cache/types/long-chain.ts', longChain());
+  compile('-p test/api/dataframe/fixtures/types');
 });

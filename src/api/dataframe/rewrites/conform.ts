@@ -88,7 +88,8 @@ class Conformer {
     const value = this.#converted(source, type, path);
     if (nullable || !source.nullable) return value;
     const message = `${shown(path)} must not be null, as the schema says.`;
-    if (this.#mode === 'as') return call('coalesce', value, call('raise_error', text(message)));
+    const check = call('assert_true', call('isnotnull', value), text(message));
+    if (this.#mode === 'as') return call('when', call('isnull', check), value);
     throw new SparkError('NULLABLE_COLUMN_OR_FIELD', `${message} In this frame it is nullable.`);
   }
 
