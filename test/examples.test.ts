@@ -16,7 +16,8 @@ function programsOf(page: string) {
   for (const { 1: word, 2: code, index } of page.matchAll(/^```ts ?(.*)\n([\s\S]*?)^```/gm)) {
     const line = page.slice(0, index).split('\n').length;
     if (word === 'continued') programs.at(-1)!.blocks.push(code);
-    else if (!word && code.includes("from 'faisca") && code.includes('SparkSession.builder')) programs.push({ line, blocks: [code] });
+    else if (!word && code.includes("from 'faisca") && code.includes('SparkSession.builder'))
+      programs.push({ line, blocks: [code] });
   }
   // Each block is nested in the one before, so that it may declare a name again.
   return programs.map(({ line, blocks }) => ({ line, source: blocks.join('{\n') + '}'.repeat(blocks.length - 1) }));
@@ -33,7 +34,11 @@ for (const job of globSync('examples/*/job.ts')) {
 for (const page of globSync(['README.md', 'docs/*.md'])) {
   for (const { line, source } of programsOf(readFileSync(page, 'utf8'))) {
     test(`the program at ${page}:${line} runs`, async () => {
-      const cwd = folderWith({ 'program.mts': source, 'exams.csv': exams, 'book.txt': 'a spark neglected makes a mighty fire\n' });
+      const cwd = folderWith({
+        'program.mts': source,
+        'exams.csv': exams,
+        'book.txt': 'a spark neglected makes a mighty fire\n',
+      });
       const { stderr, status } = await faisca(['submit', 'program.mts'], { cwd });
       assert.equal(status, 0, stderr);
     });

@@ -1,6 +1,6 @@
-import { callSite, notImplemented } from '../../core/errors.ts';
 import type { Batch } from '../../core/batch/batch.ts';
 import { rowReader } from '../../core/batch/rows.ts';
+import { callSite, notImplemented } from '../../core/errors.ts';
 import { ALWAYS_BIGINT } from '../../core/settings.ts';
 import type { RunOptions } from '../../engine/engine.ts';
 import { call } from '../../plan/build.ts';

@@ -1,14 +1,14 @@
-import type { RDD } from '../rdd/rdd.ts';
-import { jsonLines } from './rewrites/json-lines.ts';
 import type { Metadata } from '../../core/types.ts';
 import { alias, column } from '../../plan/build.ts';
 import type { Expression } from '../../plan/expression.ts';
 import { FrameFunctions } from '../rdd/frame-functions.ts';
+import type { RDD } from '../rdd/rdd.ts';
 import { planWithSchema, type SchemaLike } from '../session/schemas.ts';
 import { isPlainObject, textArgument, wrongArgument } from './arguments.ts';
 import { Column, named, placed, referenceOf, referencesOf } from './column.ts';
 import { cubeSets, GroupedData, rollupSets } from './grouped-data.ts';
 import { type Conformance, conform } from './rewrites/conform.ts';
+import { jsonLines } from './rewrites/json-lines.ts';
 import { transpose } from './rewrites/transpose.ts';
 import type {
   ColumnOf,

@@ -61,7 +61,9 @@ function planOf(values: readonly unknown[], schema: LocalSchema = []): Plan {
     const copies = values.map((row) => (Array.isArray(row) ? [...row] : isRecord(row) ? { ...row } : row));
     return planWithSchema(schema, (struct) => typed(struct, copies));
   }
-  const type = withoutLengthLimits(typeof schema === 'string' ? parseTypeOrSchema(schema) : dataTypeOf(schema as DataType));
+  const type = withoutLengthLimits(
+    typeof schema === 'string' ? parseTypeOrSchema(schema) : dataTypeOf(schema as DataType),
+  );
   if (type instanceof StructType) return typed(type, values);
   return local(
     new StructType([new StructField('value', type)]),

@@ -1,6 +1,6 @@
-import { inspect } from 'node:util';
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { inspect } from 'node:util';
 import { printed } from '../../printed.ts';
 import { spark } from '../../session.ts';
 

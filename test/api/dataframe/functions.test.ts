@@ -58,8 +58,9 @@ test('lit takes every kind of value, and rand keeps its numbers from action to a
   ]) {
     assert.deepEqual(await value(F.lit(given)), given);
   }
-  const random = F.rand();
-  assert.equal(await value(random), await value(random));
+  for (const random of [F.rand(), F.randn(), F.uniform(0, 1e9), F.uuid(), F.shuffle(F.sequence(1, 20))]) {
+    assert.deepEqual(await value(random), await value(random));
+  }
 });
 
 test('a function can be handed to Array.map', async () => {

@@ -24,5 +24,8 @@ test('SPARK_REMOTE counts only where no master is set', () => {
 });
 
 test('a wrong address is named without its token', () => {
-  assert.throws(() => chosen(remote('spark://host/;token=hunter2'), {}, ''), (error: Error) => !error.message.includes('hunter2'));
+  assert.throws(
+    () => chosen(remote('spark://host/;token=hunter2'), {}, ''),
+    (error: Error) => !error.message.includes('hunter2'),
+  );
 });

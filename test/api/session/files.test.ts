@@ -6,7 +6,13 @@ import { assertDataFrameEqual } from 'faisca/testing';
 import { folderWith } from '../../command.ts';
 import { spark } from '../../session.ts';
 
-const frame = spark.createDataFrame([[1, 'a'], [2, 'b']], 'id int, kind string');
+const frame = spark.createDataFrame(
+  [
+    [1, 'a'],
+    [2, 'b'],
+  ],
+  'id int, kind string',
+);
 
 test('options come by method or in a trailing object, in any case, and a null takes one away', async () => {
   const path = join(folderWith(), 'out');
@@ -14,7 +20,7 @@ test('options come by method or in a trailing object, in any case, and a null ta
   await assertDataFrameEqual(spark.read.csv(path, { header: true, sep: ';', schema: frame.schema() }), frame);
   const reader = spark.read.format('csv').options({ header: true, sep: ';', path });
   assert.equal(await reader.load().count(), 2);
-  assert.equal(await reader.option('HEADER', null).load().count() > 2, true);
+  assert.equal((await reader.option('HEADER', null).load().count()) > 2, true);
 });
 
 test('writes take effect in call order, and a later action waits for them', async () => {
@@ -29,6 +35,8 @@ test('writes take effect in call order, and a later action waits for them', asyn
 test('a signal cancels a write, which leaves nothing', async () => {
   const folder = folderWith();
   const endless = spark.range(1e14).where('id % 7 = 9 - id % 2');
-  await assert.rejects(endless.write.json(join(folder, 'out'), { signal: AbortSignal.timeout(50) }), { condition: 'OPERATION_CANCELED' });
+  await assert.rejects(endless.write.json(join(folder, 'out'), { signal: AbortSignal.timeout(50) }), {
+    condition: 'OPERATION_CANCELED',
+  });
   assert.deepEqual(readdirSync(folder), []);
 });

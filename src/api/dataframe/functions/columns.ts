@@ -26,7 +26,8 @@ export const column: typeof col = col;
 
 /** A constant: `F.lit(1)`, `F.lit('text')`, `F.lit([1, 2])`. A whole number is an int where it fits. */
 export function lit<V>(value: V): Column<OperandValue<V>, string, OperandUses<V>> {
-  if (Array.isArray(value)) return placed({ kind: 'call', name: 'array', args: value.map((each) => lit(each).expression) });
+  if (Array.isArray(value))
+    return placed({ kind: 'call', name: 'array', args: value.map((each) => lit(each).expression) });
   return new Column(expressionOf(value));
 }
 

@@ -4,3 +4,4 @@ export { udf } from '../../rdd/udf.ts';
 export * from './columns.ts';
 export * from './generated/builtins.ts';
 export * from './pyspark-forms.ts';
+export * from './random.ts';

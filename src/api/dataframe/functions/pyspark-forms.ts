@@ -1,8 +1,6 @@
 /** The functions whose name or arguments in PySpark are not those of SQL. */
-import { BIGINT } from '../../../core/types.ts';
-import { literal } from '../../../plan/build.ts';
 import type { Call, Expression } from '../../../plan/expression.ts';
-import { isPlainObject, seedArgument } from '../arguments.ts';
+import { isPlainObject } from '../arguments.ts';
 import { type AnyColumn, type Column, expressionOf, placed, referenceOf, referencesOf } from '../column.ts';
 import type { ArgumentUses, ArgumentValue, ColumnOrName, Many, Numeric, Untyped } from '../typing/columns.ts';
 import type { Argument } from './builtin.ts';
@@ -135,26 +133,4 @@ export function timestamp_diff<A extends Argument, B extends Argument>(
   end: B,
 ): Of<number | null, A | B> {
   return apply('timestampdiff', [expressionOf(unit), ...argumentsOf(start, end)]);
-}
-
-type Seed = number | bigint | { readonly seed?: number | bigint };
-
-/** Without a seed, one is drawn now, so that every action on a frame sees the same numbers. */
-function seeded(name: string, seed: Seed | undefined, args: readonly Expression[] = []): AnyColumn {
-  return apply(name, [...args, literal(seedArgument(typeof seed === 'object' ? seed.seed : seed), BIGINT)]);
-}
-
-/** A random number from 0 up to 1. */
-export function rand(seed?: Seed): Of<number, never> {
-  return seeded('rand', seed) as Of<number, never>;
-}
-
-/** A random number from `min` up to `max`, whole where both are. */
-export function uniform(min: number | Column, max: number | Column, seed?: Seed): Column<Untyped, string, never> {
-  return seeded('uniform', seed, argumentsOf(min, max)) as Column<Untyped, string, never>;
-}
-
-/** A random number from the standard normal distribution. */
-export function randn(seed?: Seed): Of<number, never> {
-  return seeded('randn', seed) as Of<number, never>;
 }
