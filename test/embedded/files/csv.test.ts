@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { gzipSync } from 'node:zlib';
+import { deflateSync, gzipSync } from 'node:zlib';
 import { Decimal } from 'faisca';
 import fc from 'fast-check';
 import { spark } from '../../session.ts';
@@ -165,9 +165,9 @@ test('the quick and the exact reader agree', async () => {
   const agree = async (rows, lineEnd) => {
     const text = rows.map((row) => row.join() + lineEnd).join('');
     const path = fileOf(text);
-    // Only JavaScript reads compressed files.
-    writeFileSync(`${path}.gz`, gzipSync(text));
-    assert.deepEqual(await outcome(path), await outcome(`${path}.gz`));
+    // Only JavaScript reads this compression.
+    writeFileSync(`${path}.deflate`, deflateSync(text));
+    assert.deepEqual(await outcome(path), await outcome(`${path}.deflate`));
   };
   await fc.assert(fc.asyncProperty(table, fc.constantFrom('\n', '\r\n'), agree), {
     seed: 5,

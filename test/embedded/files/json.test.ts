@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { gzipSync } from 'node:zlib';
+import { deflateSync } from 'node:zlib';
 import { Decimal } from 'faisca';
 import fc from 'fast-check';
 import { spark } from '../../session.ts';
@@ -98,9 +98,9 @@ test('the quick and the exact reader agree', async () => {
   };
   const agree = async (lines) => {
     const path = fileOf(lines.join('\n'), 'data.json');
-    // Only JavaScript reads compressed files.
-    writeFileSync(`${path}.gz`, gzipSync(lines.join('\n')));
-    assert.deepEqual(await outcome(path), await outcome(`${path}.gz`));
+    // Only JavaScript reads this compression.
+    writeFileSync(`${path}.deflate`, deflateSync(lines.join('\n')));
+    assert.deepEqual(await outcome(path), await outcome(`${path}.deflate`));
   };
   const files = fc.array(objectOf(nested(nested(scalar))), { minLength: 1, maxLength: 2 });
   await fc.assert(fc.asyncProperty(files, agree), { seed: 8, numRuns: 25 });

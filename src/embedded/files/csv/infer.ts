@@ -1,7 +1,6 @@
 /** The types of the columns of CSV files, from all of their rows. */
-import { type DataType, quoteName } from '../../../core/types.ts';
+import { type DataType } from '../../../core/types.ts';
 import type { Query } from '../../duckdb/query.ts';
-import { adviceOnText } from '../fields/advice.ts';
 import { isSettled, Trait, traitCases, traitsReader, typeOfTraits } from '../fields/traits.ts';
 import type { DataFile } from '../format.ts';
 import type { NativeCsv, Probe, Survey } from './native.ts';
@@ -49,12 +48,3 @@ export async function inferTypes(
   return { survey, types: traits.map((seen, position) => typeOfTraits(survey?.traits.get(position) ?? seen, fields)) };
 }
 
-/** Text that looks like numbers or dates in another spelling is kept as it is, but not without a word. */
-export function warnOfSpelling(file: DataFile, name: string, texts: readonly (string | null)[]): void {
-  const advice = adviceOnText(texts.filter((text) => text !== null));
-  if (advice)
-    process.emitWarning(
-      `The column ${quoteName(name)} of ${file.path} is read as text, since ${advice}`,
-      'SparkWarning',
-    );
-}

@@ -9,11 +9,12 @@ import type { DataFile, FileScan, FileTable, FormatContext } from '../format.ts'
 import { BadRecords } from '../text/bad-records.ts';
 import { FEW_ROWS, loadedScan } from '../text/load.ts';
 import { checkHeader, checkNoTitle, columnNames } from './header.ts';
-import { inferTypes, warnOfSpelling } from './infer.ts';
+import { inferTypes } from './infer.ts';
 import { NativeCsv, type Probe, type Survey } from './native.ts';
 import { type CsvColumn, type CsvLayout, csvRows } from './rows.ts';
 import type { CsvRecord } from './scanner.ts';
 import { CsvSource } from './source.ts';
+import { warnOfHeader, warnOfSpellings } from './warnings.ts';
 
 interface Opened {
   /** The files that have any record. */
@@ -140,6 +141,7 @@ export async function openCsv(
   const names = givenNames ?? (head.length > 0 ? columnNames(head[0], source, env) : []);
   for (const [file, header] of source.hasHeader ? firsts : [])
     checkHeader(file, header, names, given !== undefined, source, env);
+  if (source.hasHeader && !given && head.length > 0) warnOfHeader(files[0], head, source);
 
   const candidate = new NativeCsv(source, names.length);
   const startsAtTop = [...firsts.values()].every(
@@ -154,14 +156,7 @@ export async function openCsv(
 
   const sample = head.slice(Number(source.hasHeader));
   const { types, survey } = await inferTypes(query, files, source, { width: names.length, sample }, native);
-  for (const [position, name] of names.entries()) {
-    if (types[position].kind === 'string')
-      warnOfSpelling(
-        files[0],
-        name,
-        sample.map(({ fields }) => source.textOf(fields[position])),
-      );
-  }
   const schema = new StructType(names.map((name, position) => new StructField(name, types[position])));
+  warnOfSpellings(files[0], schema, sample, source);
   return new CsvTable(source, bad, schema, { files: paths, native: survey && native, survey }, env);
 }

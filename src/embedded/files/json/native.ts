@@ -29,7 +29,7 @@ const MAX_SHAPES = 10_000;
 /** DuckDB's JSON functions recurse. A record with fewer brackets than this cannot be nested deeper. */
 const MAX_BRACKETS = 2000;
 /** A whole number that a bigint may not hold. */
-const LONG_NUMBER = '[:,\\[]\\s*-?(?:\\d{20}|9\\d{18})';
+const LONG_NUMBER = '[:,\\[]\\s*-?(?:\\d{20,}|9\\d{18})\\s*[,\\]}]';
 
 const WHOLE = new JsonNumber('1', true);
 const STAND_INS: Readonly<Record<string, Json>> = {

@@ -27,6 +27,10 @@ interface Misfit {
   readonly type: DataType;
 }
 
+function isObject(json: Json | undefined): json is JsonObject {
+  return json instanceof JsonObject;
+}
+
 export class JsonSource {
   readonly options: FileOptions;
   readonly records: RecordOptions;
@@ -46,15 +50,18 @@ export class JsonSource {
   async *read(file: DataFile, signal?: AbortSignal): AsyncGenerator<JsonRecord[]> {
     const { options } = this;
     const syntax = jsonSyntax(this.records);
-    const parse = ({ text, line }: Line): JsonRecord[] => {
-      const json = parseJson(text, syntax);
-      const objects = Array.isArray(json) && this.byLine ? json : [json];
-      if (objects.every((object) => object instanceof JsonObject))
-        return objects.map((object) => ({ text, line, object }));
-      return isBlank(text) ? [] : [{ text, line }];
-    };
-    const scanner = this.byLine ? new LineScanner(options) : new ObjectScanner(options);
-    for await (const lines of scanFile(file, { options, signal }, scanner)) yield lines.flatMap(parse);
+    const { byLine } = this;
+    const scanner = byLine ? new LineScanner(options) : new ObjectScanner(options);
+    for await (const lines of scanFile(file, { options, signal }, scanner)) {
+      const records: JsonRecord[] = [];
+      for (const { text, line } of lines) {
+        const json = parseJson(text, syntax);
+        const objects = byLine && Array.isArray(json) ? json : [json];
+        if (objects.every(isObject)) for (const object of objects) records.push({ text, line, object });
+        else if (!isBlank(text)) records.push({ text, line, object: undefined });
+      }
+      yield records;
+    }
   }
 
   notAnObject(file: DataFile, { text, line }: Line): SparkError {

@@ -25,10 +25,10 @@ export function encodingOf(options: FileOptions): string {
   }
 }
 
-/** Whether DuckDB can read the bytes. It would take a gzip file that is cut short for a whole one. */
+/** Whether DuckDB can turn the bytes into text. Of the compressed kinds it knows `.gz`. */
 export function isPlainUtf8(files: readonly DataFile[], options: FileOptions): boolean {
-  const compressed = [...ZIPPED, ...OTHERWISE_COMPRESSED];
-  return encodingOf(options) === 'utf-8' && !files.some(({ path }) => compressed.includes(extname(path).toLowerCase()));
+  const isPacked = ({ path }: DataFile): boolean => !path.endsWith('.gz') && [...ZIPPED, ...OTHERWISE_COMPRESSED].includes(extname(path).toLowerCase());
+  return encodingOf(options) === 'utf-8' && !files.some(isPacked);
 }
 
 function bytesOf({ path }: DataFile): AsyncIterable<Buffer> {

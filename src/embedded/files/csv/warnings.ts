@@ -1,0 +1,40 @@
+/** Where a file is read as Spark reads it and nothing is lost, but its author likely meant something else. */
+import { type DataType, quoteName, type StructType } from '../../../core/types.ts';
+import { adviceOnText } from '../fields/advice.ts';
+import type { DataFile } from '../format.ts';
+import type { CsvRecord } from './scanner.ts';
+import type { CsvSource } from './source.ts';
+
+function warn(message: string): void {
+  process.emitWarning(message, 'SparkWarning');
+}
+
+export function warnOfHeader({ path }: DataFile, [header, next]: readonly CsvRecord[], { options }: CsvSource): void {
+  const padded = header.fields.find((name) => name && name !== name.trim());
+  const trims = ['ignoreLeadingWhiteSpace', 'ignoreTrailingWhiteSpace'];
+  if (padded && trims.every((name) => options.text(name) === undefined)) {
+    warn(`The column ${quoteName(padded)} of ${path} has blanks in its name. The options ${trims.join(' and ')} drop them.`);
+  }
+  const hasGaps = header.fields.slice(1, -1).includes(null);
+  if (hasGaps && next?.fields.every((field) => field && !/^[\d+-]/.test(field)) && options.text('skipRows') === undefined) {
+    warn(`The header of ${path} has gaps. If the names are on line ${next.line}, set the option skipRows to ${next.line - 1}.`);
+  }
+}
+
+function doubtOf(type: DataType, texts: readonly string[], { separator, options }: CsvSource): string | undefined {
+  const advice = type.kind === 'string' ? adviceOnText(texts) : undefined;
+  if (advice) return `is read as text, since ${advice}`;
+  if (type.kind !== 'double' || separator !== ';' || options.text('decimalSeparator')) return undefined;
+  const pointed = texts.filter((text) => text.includes('.'));
+  if (pointed.length === 0 || !pointed.every((text) => /^-?[1-9]\d{0,2}\.\d{3}$/.test(text))) return undefined;
+  return `has '${pointed[0]}', read as a fraction. If the point groups thousands, set the option decimalSeparator to ','.`;
+}
+
+/** `sample` are the first records that the schema was inferred from. */
+export function warnOfSpellings({ path }: DataFile, { fields }: StructType, sample: readonly CsvRecord[], source: CsvSource): void {
+  for (const [position, { name, dataType }] of fields.entries()) {
+    const texts = sample.flatMap((record) => source.textOf(record.fields[position]) ?? []);
+    const doubt = doubtOf(dataType, texts, source);
+    if (doubt) warn(`The column ${quoteName(name)} of ${path} ${doubt}`);
+  }
+}
