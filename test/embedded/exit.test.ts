@@ -13,7 +13,10 @@ function run(body) {
     await spark.range(1).count();
     ${body}`;
   const env = { ...process.env, TMPDIR: temp };
-  const { status, signal, stdout } = spawnSync(process.execPath, ['--input-type=module', '-e', program], { env, timeout: 120_000 });
+  const { status, signal, stdout } = spawnSync(process.execPath, ['--input-type=module', '-e', program], {
+    env,
+    timeout: 120_000,
+  });
   return { ended: status ?? signal, printed: String(stdout).trim(), left: readdirSync(temp) };
 }
 

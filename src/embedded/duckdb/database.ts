@@ -1,7 +1,7 @@
-import { availableParallelism } from 'node:os';
 import duckdb from '@duckdb/node-bindings';
 import { SparkError } from '../../core/errors.ts';
 import { bytesSetting, type Settings } from '../../core/settings.ts';
+import { localMaster } from '../../engine/job-settings.ts';
 import { Callbacks } from './callbacks.ts';
 import { Connections } from './connections.ts';
 import { interruptForExit, mayBlockExit } from './native-calls.ts';
@@ -17,11 +17,6 @@ export interface StoredTable {
   drop(): Promise<void>;
 }
 
-function threadCount(settings: Settings): number {
-  const master = settings.get('spark.master');
-  return master === 'local' ? 1 : Number(/^local\[(\d+)/.exec(master ?? '')?.[1] ?? availableParallelism());
-}
-
 /** As in Spark, a size with no unit is in MiB. */
 function memoryLimit(settings: Settings): number {
   return settings.read(DRIVER_MEMORY) * (/\d\s*$/.test(settings.get(DRIVER_MEMORY.key)!) ? 2 ** 20 : 1);
@@ -29,7 +24,7 @@ function memoryLimit(settings: Settings): number {
 
 function configuration(settings: Settings, scratch: Scratch): duckdb.Config {
   const options = {
-    threads: String(threadCount(settings)),
+    threads: String(localMaster(settings).cores),
     ...(settings.has(DRIVER_MEMORY.key) && { memory_limit: `${memoryLimit(settings)}B` }),
     temp_directory: scratch.folder,
     autoinstall_known_extensions: 'false',

@@ -122,6 +122,16 @@ test('maxRecordsPerFile cuts the rows in order', async () => {
   assert.deepEqual([partsOf(path).length, textOf(path)], [3, '0\n1\n2\n3\n4\n']);
 });
 
+test('repartition sets the number of files, and a sort holds inside partition folders', async () => {
+  const [dealt, sorted] = [newPath(), newPath()];
+  await spark.range(7).repartition(3).write.parquet(dealt);
+  assert.deepEqual([partsOf(dealt).length, await idsOf(dealt)], [3, [0, 1, 2, 3, 4, 5, 6]]);
+  const shuffled = spark.range(600_000).selectExpr('id % 3 AS k', 'id * 7919 % 1000003 AS v');
+  await shuffled.orderBy('v').write.partitionBy('k').parquet(sorted);
+  const values = (await valuesOf(spark.read.parquet(`${sorted}/k=1`))).flat();
+  assert.ok(values.length === 200_000 && values.every((value, i) => i === 0 || values[i - 1] < value));
+});
+
 test('a write that fails or is killed leaves the old data', async () => {
   const path = newPath();
   await spark.range(2).write.parquet(path);

@@ -35,6 +35,7 @@ test('every type survives', async () => {
   const query = `SELECT ${values.map((value, i) => `${value} AS c${i}`)}`;
   const frame = spark.read.parquet(await written(query));
   assert.deepEqual(await typesOf(frame), await typesOf(spark.sql(query)));
+  assert.equal(String((await frame.first()).c17), '{"a":[1,"x"]}');
   const comparable = (each) => each.selectExpr('* EXCEPT (c17)', 'to_json(c17) AS variant').collect();
   assert.deepEqual(await comparable(frame), await comparable(spark.sql(query)));
 });

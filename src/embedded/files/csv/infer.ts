@@ -1,5 +1,5 @@
 /** The types of the columns of CSV files, from all of their rows. */
-import { type DataType } from '../../../core/types.ts';
+import type { DataType } from '../../../core/types.ts';
 import type { Query } from '../../duckdb/query.ts';
 import { isSettled, Trait, traitCases, traitsReader, typeOfTraits } from '../fields/traits.ts';
 import type { DataFile } from '../format.ts';
@@ -47,4 +47,3 @@ export async function inferTypes(
   }
   return { survey, types: traits.map((seen, position) => typeOfTraits(survey?.traits.get(position) ?? seen, fields)) };
 }
-

@@ -115,7 +115,6 @@ function checkOptions({ options }: FormatContext): void {
     charToEscapeQuoteEscaping: options.text('escape') ?? '\\',
     singleVariantColumn: undefined,
     unescapedQuoteHandling: 'STOP_AT_DELIMITER',
-    maxCharsPerColumn: '-1',
   });
 }
 

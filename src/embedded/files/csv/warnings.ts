@@ -13,11 +13,19 @@ export function warnOfHeader({ path }: DataFile, [header, next]: readonly CsvRec
   const padded = header.fields.find((name) => name && name !== name.trim());
   const trims = ['ignoreLeadingWhiteSpace', 'ignoreTrailingWhiteSpace'];
   if (padded && trims.every((name) => options.text(name) === undefined)) {
-    warn(`The column ${quoteName(padded)} of ${path} has blanks in its name. The options ${trims.join(' and ')} drop them.`);
+    warn(
+      `The column ${quoteName(padded)} of ${path} has blanks in its name. The options ${trims.join(' and ')} drop them.`,
+    );
   }
   const hasGaps = header.fields.slice(1, -1).includes(null);
-  if (hasGaps && next?.fields.every((field) => field && !/^[\d+-]/.test(field)) && options.text('skipRows') === undefined) {
-    warn(`The header of ${path} has gaps. If the names are on line ${next.line}, set the option skipRows to ${next.line - 1}.`);
+  if (
+    hasGaps &&
+    next?.fields.every((field) => field && !/^[\d+-]/.test(field)) &&
+    options.text('skipRows') === undefined
+  ) {
+    warn(
+      `The header of ${path} has gaps. If the names are on line ${next.line}, set the option skipRows to ${next.line - 1}.`,
+    );
   }
 }
 
@@ -31,7 +39,12 @@ function doubtOf(type: DataType, texts: readonly string[], { separator, options 
 }
 
 /** `sample` are the first records that the schema was inferred from. */
-export function warnOfSpellings({ path }: DataFile, { fields }: StructType, sample: readonly CsvRecord[], source: CsvSource): void {
+export function warnOfSpellings(
+  { path }: DataFile,
+  { fields }: StructType,
+  sample: readonly CsvRecord[],
+  source: CsvSource,
+): void {
   for (const [position, { name, dataType }] of fields.entries()) {
     const texts = sample.flatMap((record) => source.textOf(record.fields[position]) ?? []);
     const doubt = doubtOf(dataType, texts, source);

@@ -21,8 +21,7 @@ function patternAdvice(option: string): string {
 export function adviceOnMisfit(text: string, type: DataType): string | undefined {
   if (isNumeric(type) && DECIMAL_COMMA.test(text)) return COMMA_ADVICE;
   if (text !== text.trim()) return 'The options ignoreLeadingWhiteSpace and ignoreTrailingWhiteSpace drop its blanks.';
-  if (NULL_WORD.test(text))
-    return `If it stands for null, set the option nullValue to '${text}'.`;
+  if (NULL_WORD.test(text)) return `If it stands for null, set the option nullValue to '${text}'.`;
   if (!isDatetime(type)) return undefined;
   return patternAdvice(
     { date: 'dateFormat', timestamp: 'timestampFormat' }[type.kind as string] ?? 'timestampNTZFormat',
@@ -32,7 +31,8 @@ export function adviceOnMisfit(text: string, type: DataType): string | undefined
 function adviceOnStrays(strays: readonly string[], count: number): string | undefined {
   const [stray] = strays;
   if (strays.every((text) => DRESSED_NUMBER.test(text))) {
-    const comma = strays.find((text) => /,(?:\d\d?|\d{4,})$/.test(text)) ?? (DECIMAL_COMMA.test(stray) ? stray : undefined);
+    const comma =
+      strays.find((text) => /,(?:\d\d?|\d{4,})$/.test(text)) ?? (DECIMAL_COMMA.test(stray) ? stray : undefined);
     const advice = comma ? COMMA_ADVICE : 'to_number reads them by a format.';
     return `it has numbers such as '${comma ?? stray}'. ${advice}`;
   }

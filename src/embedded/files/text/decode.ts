@@ -27,7 +27,8 @@ export function encodingOf(options: FileOptions): string {
 
 /** Whether DuckDB can turn the bytes into text. Of the compressed kinds it knows `.gz`. */
 export function isPlainUtf8(files: readonly DataFile[], options: FileOptions): boolean {
-  const isPacked = ({ path }: DataFile): boolean => !path.endsWith('.gz') && [...ZIPPED, ...OTHERWISE_COMPRESSED].includes(extname(path).toLowerCase());
+  const isPacked = ({ path }: DataFile): boolean =>
+    !path.endsWith('.gz') && [...ZIPPED, ...OTHERWISE_COMPRESSED].includes(extname(path).toLowerCase());
   return encodingOf(options) === 'utf-8' && !files.some(isPacked);
 }
 
