@@ -1,5 +1,6 @@
 import { internalError } from '../core/errors.ts';
 import { StructType } from '../core/types.ts';
+import { isConnector } from '../engine/connector.ts';
 import type { JobOptions } from '../engine/job.ts';
 import type { UdfCall } from '../plan/expression.ts';
 import type { External, Local, MapBatches, Plan, Read } from '../plan/plan.ts';
@@ -8,6 +9,7 @@ import { type EncodingSession, PlanEncoder } from '../protocol/encode-plan.ts';
 import type { ExpressionMessage, Relation, RelationContent } from '../protocol/messages.ts';
 import type { RemoteSession, RequestOptions } from './client/remote-session.ts';
 import type { Closures } from './closures.ts';
+import { connectorScan } from './connectors.ts';
 import type { LocalRows } from './local-rows.ts';
 import { readOptions } from './safe-options.ts';
 import { pinnedExpressionText, pinnedQueryText, pinnedTableName } from './views.ts';
@@ -64,7 +66,12 @@ export class Encoding implements EncodingSession {
     return this.#services.localRows.encode(node);
   }
 
-  async read({ format, paths, options, schema, streaming }: Read): Promise<RelationContent> {
+  async read(node: Read): Promise<RelationContent> {
+    const { format, paths, options, schema, streaming } = node;
+    if (isConnector(format) && !streaming) {
+      return (await this.relation(await connectorScan(node, this.#services.session.settings, this.options.signal)))
+        .relType;
+    }
     const source = { format, paths: [...paths], options: readOptions(format, options), schema: schema?.json() };
     return { case: 'read', value: { readType: { case: 'dataSource', value: source }, isStreaming: streaming } };
   }

@@ -2,7 +2,8 @@
 import type { Batch } from '../core/batch/batch.ts';
 import { internalError, SparkError } from '../core/errors.ts';
 import { Settings, TIME_ZONE } from '../core/settings.ts';
-import type { StructType } from '../core/types.ts';
+import { StructType } from '../core/types.ts';
+import { isConnector } from '../engine/connector.ts';
 import type { Engine, ExecuteOptions, ExplainMode, Result } from '../engine/engine.ts';
 import type { Job, JobEngine, JobOptions, JobResult } from '../engine/job.ts';
 import { isQuery } from '../parser/index.ts';
@@ -18,6 +19,7 @@ import { commandExecution, execution } from './client/execution.ts';
 import { RemoteSession } from './client/remote-session.ts';
 import { batchesOf, outcomeOf } from './client/results.ts';
 import type { Closures } from './closures.ts';
+import { connectorView } from './connectors.ts';
 import { Encoding, type EncodingServices, ServerRows, schemaOf } from './encoding.ts';
 import { LocalRows } from './local-rows.ts';
 import { forget, retain } from './retained.ts';
@@ -148,6 +150,9 @@ class ClusterEngine implements Engine, JobEngine {
       case 'sql': {
         const statement: Sql = { kind: 'sql', text: command.text, parameters: command.parameters };
         if (isQuery(command.text)) return this.#views.pin(statement, command.text);
+        const view = connectorView(command.text);
+        if (view)
+          return this.command(view, options).then(() => ({ kind: 'local', schema: new StructType(), batches: [] }));
         return runStatement(statement, this.#session, this.#views, encoding);
       }
       case 'pinViews':
@@ -161,6 +166,10 @@ class ClusterEngine implements Engine, JobEngine {
         return rows.plan();
       }
       case 'write':
+        if (isConnector(command.format) && command.target.kind === 'path') {
+          await (await import('../engine/connector-run.ts')).runWrite(command, this, options);
+          return;
+        }
         await send({ case: 'writeOperation', value: writeMessage(command, await encoding.relation(command.input)) });
         return;
       case 'createView': {

@@ -33,7 +33,7 @@ function pickColumns({ schema, length, columns }: Batch, positions: readonly num
 }
 
 /** Loads some columns of the batches into the query. */
-async function selectOf(
+export async function selectOf(
   query: Query,
   schema: StructType,
   batches: AsyncIterable<Batch>,

@@ -1,4 +1,5 @@
 import { schemaOf } from '../analyzer/frame.ts';
+import { isConnector } from '../engine/connector.ts';
 import type { ExecuteOptions, RunOptions } from '../engine/engine.ts';
 import type { Write } from '../plan/command.ts';
 import type { Read } from '../plan/plan.ts';
@@ -29,6 +30,8 @@ export class Sources {
   }
 
   async write(write: Write, options: ExecuteOptions): Promise<void> {
+    if (isConnector(write.format))
+      return (await import('./connectors.ts')).writeConnector(write, this.#session, options);
     const { writeFiles } = await import('./files/index.ts');
     return this.#session.withSelect(write.input, options, (sql, { output }, { query }) =>
       writeFiles(query, sql, schemaOf(output), write, this.#session.settings),
@@ -36,6 +39,7 @@ export class Sources {
   }
 
   async #openAnew(read: Read, options: RunOptions): Promise<Relation> {
+    if (isConnector(read.format)) return (await import('./connectors.ts')).openConnector(read, this.#session, options);
     const { host, settings } = this.#session;
     const [{ openFiles }, database] = await Promise.all([import('./files/index.ts'), host.database()]);
     const query = database.query(options);

@@ -5,7 +5,7 @@ import type { StructType } from '../core/types.ts';
 import { captureCode } from '../executor/code.ts';
 import type { UserFunction } from '../executor/operators/call.ts';
 import { operator, withCode } from '../executor/operators/describe.ts';
-import type { BatchInput } from '../executor/operators/frames.ts';
+import type { BatchInput, ModuleCall } from '../executor/operators/frames.ts';
 import type { Code, Operator } from '../executor/stage.ts';
 import type { ForeignCode } from '../plan/plan.ts';
 import type { Dataset } from './job.ts';
@@ -20,11 +20,18 @@ export type ForeignForm =
   | { readonly kind: 'partition' | 'batches' }
   | { readonly kind: 'async'; readonly options: AsyncOptions }
   /** The rows of one key in each input, and the key. */
-  | { readonly kind: 'groups' };
+  | { readonly kind: 'groups' }
+  /** The `Batch`es of a partition and an argument. The function is an export of one of our own modules. */
+  | { readonly kind: 'module'; readonly call: ModuleCall };
 
 /** Captures the function now. */
 export function foreignCode(form: ForeignForm, fn: UserFunction): ForeignCode {
   return { runtime: 'js', payload: serialize({ form, code: captureCode(fn, 'the function') }) };
+}
+
+/** Names a function that tasks import for themselves. `argument` is what `structuredClone` can copy. */
+export function moduleCode(specifier: string, name: string, argument: unknown): ForeignCode {
+  return { runtime: 'js', payload: serialize({ form: { kind: 'module', call: { specifier, name, argument } } }) };
 }
 
 export interface ForeignInput {
@@ -63,6 +70,9 @@ export class ForeignFunction {
     const result = schema.jsonValue();
     if (form.kind === 'scalar') {
       return next(withCode('udf', code, { ...batchInput(first), name: form.name, result }), [first.dataset]);
+    }
+    if (form.kind === 'module') {
+      return next(operator('mapInModule', undefined, { ...batchInput(first), ...form.call }), [first.dataset]);
     }
     if (form.kind === 'batches') return next(withCode('mapBatches', code, batchInput(first)), [first.dataset]);
 

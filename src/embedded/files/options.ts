@@ -1,48 +1,13 @@
-import { notImplemented, SparkError } from '../../core/errors.ts';
+import { notImplemented } from '../../core/errors.ts';
 import { RecordOptions } from '../../core/records/options.ts';
-import { isSecret } from '../../core/settings.ts';
+import { SourceOptions } from '../../engine/options.ts';
 import type { Options } from '../../plan/plan.ts';
 
-/** The options of a reader or writer, asked for by Spark's spelling. As in Spark, unknown ones are ignored. */
-export class FileOptions {
-  readonly values: Options;
-
-  constructor(values: Options) {
-    this.values = values;
-  }
-
-  /** The value under the first of these names that has one. */
-  text(...names: string[]): string | undefined {
-    return names.map((name) => this.values[name.toLowerCase()]).find((value) => value !== undefined);
-  }
-
-  flag(name: string): boolean | undefined {
-    const value = this.choice(name, ['true', 'false']);
-    return value === undefined ? undefined : value === 'true';
-  }
-
-  integer(name: string): number | undefined {
-    const value = this.text(name);
-    if (value === undefined) return undefined;
-    return /^\s*-?\d+\s*$/.test(value) ? Number(value) : this.invalid(name, 'a whole number');
-  }
-
-  choice<const T extends string>(name: string, choices: readonly T[]): T | undefined {
-    const value = this.text(name)?.toLowerCase();
-    if (value === undefined) return undefined;
-    return (
-      choices.find((choice) => choice.toLowerCase() === value) ?? this.invalid(name, `one of ${choices.join(', ')}`)
-    );
-  }
-
+/** The options of a file format. */
+export class FileOptions extends SourceOptions {
   /** The same options for the code that reads records, with some of them overridden. */
   forRecords(timeZone: string, overrides: Options = {}): RecordOptions {
     return new RecordOptions([this.values, overrides].flatMap(Object.entries), timeZone);
-  }
-
-  invalid(name: string, expected: string): never {
-    const shown = isSecret(name) ? '' : ` '${this.text(name)}'`;
-    throw new SparkError('INVALID_OPTION_VALUE', `The value${shown} of the option ${name} should be ${expected}.`);
   }
 
   /** Fails on any of these options of Spark's, unless it has the value here, which is how we behave anyway. */

@@ -75,6 +75,22 @@ export async function mapBatches(call: Call<UserFunction, BatchInput>): Promise<
   return { chunks: expand(result as Stream<Batch>, (batch) => [[encodeBatch(batch)]]) };
 }
 
+export interface ModuleCall {
+  readonly specifier: string;
+  readonly name: string;
+  readonly argument: unknown;
+}
+
+/** The same for a function that a module exports, which gets an async iterable and its argument. */
+export async function mapInModule(call: Call<undefined, BatchInput & ModuleCall>): Promise<Flow> {
+  const { specifier, name, argument } = call.options;
+  const run = (await import(specifier))[name];
+  async function* asynchronous(batches: Stream<Batch>): AsyncIterable<Batch> {
+    yield* batches;
+  }
+  return mapBatches({ ...call, code: (batches: Stream<Batch>) => run(asynchronous(batches), argument) });
+}
+
 type RowLoop = (length: number, fn: Callable, readers: unknown[], convert: (value: unknown) => Datum) => Datum[];
 
 function rowLoop(arity: number): RowLoop {

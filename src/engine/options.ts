@@ -1,0 +1,41 @@
+import { SparkError } from '../core/errors.ts';
+import { isSecret } from '../core/settings.ts';
+import type { Options } from '../plan/plan.ts';
+
+/** The options of a reader or writer, asked for by Spark's spelling. As in Spark, unknown ones are ignored. */
+export class SourceOptions {
+  readonly values: Options;
+
+  constructor(values: Options) {
+    this.values = values;
+  }
+
+  /** The value under the first of these names that has one. */
+  text(...names: string[]): string | undefined {
+    return names.map((name) => this.values[name.toLowerCase()]).find((value) => value !== undefined);
+  }
+
+  flag(name: string): boolean | undefined {
+    const value = this.choice(name, ['true', 'false']);
+    return value === undefined ? undefined : value === 'true';
+  }
+
+  integer(name: string): number | undefined {
+    const value = this.text(name);
+    if (value === undefined) return undefined;
+    return /^\s*-?\d+\s*$/.test(value) ? Number(value) : this.invalid(name, 'a whole number');
+  }
+
+  choice<const T extends string>(name: string, choices: readonly T[]): T | undefined {
+    const value = this.text(name)?.toLowerCase();
+    if (value === undefined) return undefined;
+    return (
+      choices.find((choice) => choice.toLowerCase() === value) ?? this.invalid(name, `one of ${choices.join(', ')}`)
+    );
+  }
+
+  invalid(name: string, expected: string): never {
+    const shown = isSecret(name) ? '' : ` '${this.text(name)}'`;
+    throw new SparkError('INVALID_OPTION_VALUE', `The value${shown} of the option ${name} should be ${expected}.`);
+  }
+}
