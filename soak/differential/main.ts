@@ -31,6 +31,9 @@ const { values: options } = parseArgs({
 /** Their answers depend on chance, the clock, the machine or the partitioning, or they allocate as much as they are told. */
 const INCOMPARABLE =
   /^(rand|uniform|uuid|shuffle|current_|now$|localtimestamp|curdate|version|spark_partition|monotonically|input_file|session_user|user$|aes_encrypt|histogram_numeric)/;
+/** Names that Spark's SQL does not have, or has only in FROM. */
+const INTERNAL =
+  /^(get_item|get_field|time_windows|session_bounds|json_tuple_rows|variant_(members|explode)|timestamp_(add|diff))/;
 /** A huge count makes either engine run out of memory. */
 const SIZED = /\b(repeat|space|[lr]pad|array_repeat|array_insert|sequence|format_number|stack|window)\(/;
 const HUGE = /\d{6}|e\d|Infinity/;
@@ -45,7 +48,8 @@ function subjects(): Subject[] {
   const wanted = options.only?.split(',');
   const functions = Object.entries(families()).flatMap(([family, definitions]) =>
     definitions
-      .filter(({ name }) => !INCOMPARABLE.test(name))
+      .filter(({ name }) => !INCOMPARABLE.test(name) && !INTERNAL.test(name))
+      .map((definition) => ({ ...definition, aliases: definition.aliases?.filter((alias) => !INTERNAL.test(alias)) }))
       .map((definition): Subject => [`${family}/${definition.name}`, definition]),
   );
   const casts = Array.from({ length: 20 }, (): Subject => ['cast/cast', undefined]);

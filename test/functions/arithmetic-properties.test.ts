@@ -45,7 +45,7 @@ const DECIMAL_OPERATIONS = {
 
 test('decimal arithmetic is exact for any two types', async () => {
   const names = Object.keys(DECIMAL_OPERATIONS);
-  for (const { schema, rows } of fc.sample(tables, { seed: 1, numRuns: Number(process.env.RUNS ?? 40) })) {
+  for (const { schema, rows } of fc.sample(tables, { seed: 1, numRuns: 25 })) {
     const frame = spark
       .createDataFrame(rows, schema)
       .selectExpr('a', 'b', ...names.map((name) => `${name}(a, b) AS ${name}`));

@@ -32,7 +32,7 @@ const SOURCES = [
 
 for (const [from, arbitrary] of SOURCES) {
   test(`both ways of casting a ${from} agree`, async () => {
-    const values = fc.sample(arbitrary, { seed: 1, numRuns: Number(process.env.RUNS ?? 1000) });
+    const values = fc.sample(arbitrary, { seed: 1, numRuns: 1000 });
     const rows = await spark
       .createDataFrame(
         values.map((value) => [value]),

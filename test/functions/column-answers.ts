@@ -19,3 +19,11 @@ export async function assertConditions(spark, conditions: Record<string, string>
     await assert.rejects(failing, { condition: new RegExp(`^${condition}\\b`) }, expression);
   }
 }
+
+/** `totals` has, for each aggregate over `x` and `position`, its value as text. */
+export async function assertTotals(spark, inputs: string[], totals: Record<string, string | null>) {
+  const expressions = Object.keys(totals);
+  const columns = expressions.map((expression, i) => `CAST(${expression} AS STRING) AS c${i}`);
+  const [row] = await spark.sql(`SELECT ${columns.join(', ')} FROM ${rowsOf(inputs)}`).collect();
+  assert.deepEqual(Object.fromEntries(expressions.map((expression, i) => [expression, row[`c${i}`]])), totals);
+}

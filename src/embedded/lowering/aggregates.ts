@@ -1,6 +1,7 @@
 /** GROUP BY and window functions. DuckDB's own aggregates go in one SELECT, and what Spark makes of them in the next. */
 import type { Aggregate, Binding, GroupingSets, Window } from '../../analyzer/logical.ts';
 import { isDatetime, isFloating } from '../../core/type-traits.ts';
+import { direction } from '../../functions/aggregates/within-group.ts';
 import type { SortKey } from '../../functions/call.ts';
 import { sqlField, sqlLiteral } from '../../functions/sql/dialect.ts';
 import { type AggregateEmitter, type Emitter, Operand } from '../../functions/sql/emitter.ts';
@@ -99,10 +100,6 @@ export function lowerAggregate(node: Aggregate, input: Select, writer: Writer): 
   const groups = new Select(`(${rows.text(items.length > 0 ? items : ['count(*)'], groupingClause(node))})`, columns);
   for (const [i, { attribute }] of needed.entries()) groups.columns.set(attribute.id, results[i]);
   return groups;
-}
-
-function direction({ descending, nullsFirst }: Omit<SortKey, 'value'>): string {
-  return `${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
 }
 
 export function sortSql(key: Operand, order: Omit<SortKey, 'value'>, emit: Emitter): string {

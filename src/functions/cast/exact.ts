@@ -155,7 +155,9 @@ function toInterval(value: Value, to: Interval, cast: Conversion): Datum {
       to.kind === 'dayTime' ? parseDayTimeInterval(text, to) : parseYearMonthInterval(text, to);
     return (cast.mode === 'try' ? orNull(parse) : parse)(value as string);
   }
-  if (cast.from.kind === to.kind) return integralDatum((BigInt(value as number) / unit) * unit, to);
+  if (cast.from.kind === to.kind) {
+    return unit === MICROS_PER_SECOND ? value : integralDatum((BigInt(value as number) / unit) * unit, to);
+  }
   const amount = numberOf(value, cast.from).multiply(unit).round().unscaled;
   return fits(amount, to) ? integralDatum(amount, to) : overflow(value, cast, true);
 }

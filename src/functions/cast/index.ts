@@ -45,8 +45,7 @@ export function castSql(value: Operand, to: DataType, mode: CastMode, emit: Emit
   if (from.kind === 'variant' || to.kind === 'variant') return `(${variantCastSql(value, to, mode, emit)})`;
   if (isTemporal(from) && isTemporal(to)) return `(${datetimeCastSql(value, to, mode, emit)})`;
   // A void operand is still evaluated, since it may be a `raise_error`.
-  if (from.kind === 'void' || from.kind === 'date') {
-    return `(CASE WHEN ${value} IS NULL THEN CAST(NULL AS ${sqlType(to)}) END)`;
-  }
+  if (from.kind === 'void') return `CAST(${value} AS ${sqlType(to)})`;
+  if (from.kind === 'date') return sqlLiteral(null, to);
   return isNested(to) ? nestedCastSql(value, to, mode, emit) : flatCastSql(value, to, mode, emit);
 }
