@@ -7,7 +7,7 @@ import { dataTypeOf } from '../session/schemas.ts';
 import { splitOptions, textArgument, wrongArgument } from './arguments.ts';
 import { Frame } from './frame.ts';
 import { literalOf } from './literals.ts';
-import type { Numeric, OperandUses, OperandValue, Strict, Untyped } from './typing/columns.ts';
+import type { Among, Numeric, OperandUses, OperandValue, Strict, Untyped } from './typing/columns.ts';
 import type { RowOfSchema } from './typing/schemas.ts';
 import type { WindowSpec } from './window.ts';
 
@@ -30,12 +30,15 @@ type CastTo<To> = To extends string
  * @example
  * df.where(F.col('result').gt(70).and(F.col('school').equalTo('North')));
  */
-export class Column<out T = Untyped, out N extends string = string, out U extends string = Untyped> {
+export class Column<T = Untyped, N extends string = string, U extends string = Untyped> {
   /** @internal */
   readonly expression: Expression;
 
-  /** For the compiler only: it has no value. */
-  declare readonly '~types'?: { readonly value: T; readonly name: N; readonly uses: U };
+  /**
+   * For the compiler only. As a method it is compared loosely between Columns, and `T` and `N` not at all, so that
+   * `total = total.plus(other)` compiles. A typed frame compares it strictly.
+   */
+  '~uses'?(names: Among<U>): void;
 
   /** @internal */
   constructor(expression: Expression) {

@@ -66,7 +66,7 @@ export class DataFrame<out R = Untyped> extends FrameFunctions<R> {
   }
 
   /** Adds a column, or replaces the one of this name: `df.withColumn('adult', F.col('age').geq(18))`. */
-  withColumn<K extends string, T>(colName: K, col: Column<T, string, Reference<R>>): DataFrame<WithColumn<R, K, T>> {
+  withColumn<K extends string, T>(colName: K, col: ColumnOf<R, T>): DataFrame<WithColumn<R, K, T>> {
     return this.derive({ kind: 'withColumns', input: this.plan, columns: [assignment(colName, col)] });
   }
 

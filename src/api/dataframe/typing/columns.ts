@@ -21,7 +21,12 @@ export type Name<R> = keyof R & string;
 export type Reference<R> = Name<R> | '*' | `${string}.${string}` | `\`${string}\``;
 
 /** A column that names only what the frame has. */
-export type ColumnOf<R> = Column<Untyped, string, Reference<R>>;
+export type ColumnOf<R, T = Untyped> = Column<T> & { readonly '~uses'?: (names: Among<Reference<R>>) => void };
+
+/** A set of names, which can stand for any set within it. */
+export interface Among<Names> {
+  readonly has: (name: Names) => void;
+}
 
 export type ColumnOrName<R = Untyped> = Reference<R> | ColumnOf<R>;
 
