@@ -12,11 +12,11 @@ import type { Environment } from '../functions/environment.ts';
 import type { Typed } from '../functions/typed.ts';
 import { parseTypeOrSchema } from '../parser/index.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { Catalog, Context, Observation } from './context.ts';
+import type { Catalog, Context, Findings, Observation } from './context.ts';
 import { Fingerprints } from './fingerprint.ts';
-import { schemaOf, selectionOf } from './frame.ts';
+import { type Frame, schemaOf, selectionOf } from './frame.ts';
 import type { Selection } from './logical.ts';
-import { resolvePlan } from './resolve-plan.ts';
+import { chainOf, resolvePlan } from './resolve-plan.ts';
 
 export interface Analyzed extends Selection {
   readonly schema: StructType;
@@ -80,7 +80,33 @@ async function patiently<T>(work: () => T): Promise<T> {
   }
 }
 
-export function analyze(plan: Plan, settings: Settings, catalog: Catalog): Promise<Analyzed> {
+interface Progress {
+  readonly plan: Plan;
+  readonly frame: Frame;
+  readonly findings: Findings;
+}
+
+/**
+ * Lets the analysis of a frame go on from that of the frame it was made of, so that asking for the schema after each of
+ * many steps takes linear time. What comes of it is good for its schema alone, and only until the next command.
+ */
+export class SchemaMemory {
+  readonly #kept = new WeakMap<Plan, Progress>();
+
+  keep(progress: Progress): void {
+    this.#kept.set(progress.plan, progress);
+  }
+
+  take(plan: Plan): Progress | undefined {
+    for (const node of chainOf(plan)) {
+      const progress = this.#kept.get(node);
+      if (this.#kept.delete(node)) return progress;
+    }
+    return undefined;
+  }
+}
+
+export function analyze(plan: Plan, settings: Settings, catalog: Catalog, memory?: SchemaMemory): Promise<Analyzed> {
   const wait = waiter();
   const constants = new Fingerprints();
   let timeZone: string | undefined;
@@ -101,11 +127,17 @@ export function analyze(plan: Plan, settings: Settings, catalog: Catalog): Promi
       return plain === undefined ? wait(constants.of(value), () => catalog.compute(value, env)) : plain;
     },
   };
+  const known = memory?.take(plan);
   return patiently(() => {
-    const findings: Context['findings'] = { frames: new Map(), joinSides: new Set(), observations: [] };
-    const selection = selectionOf(
-      resolvePlan(plan, { env, catalog, findings, wait, resolve: resolvePlan, commonTables: new Map(), depth: 0 }),
-    );
+    const findings: Findings = {
+      frames: new Map(known?.findings.frames),
+      joinSides: new Set(known?.findings.joinSides),
+      observations: [],
+    };
+    const context = { env, catalog, findings, wait, resolve: resolvePlan, commonTables: new Map(), depth: 0 };
+    const frame = resolvePlan(plan, context, known);
+    memory?.keep({ plan, frame, findings });
+    const selection = selectionOf(frame);
     return { ...selection, schema: schemaOf(selection.output), env, observations: findings.observations };
   });
 }

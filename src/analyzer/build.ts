@@ -3,7 +3,16 @@ import { notImplemented } from '../core/errors.ts';
 import type { DataType } from '../core/types.ts';
 import { defaultCastMode, implicitCast } from '../functions/convert.ts';
 import type { Environment } from '../functions/environment.ts';
-import { type Attribute, attribute, contains, find, substitute, type Typed } from '../functions/typed.ts';
+import {
+  type Attribute,
+  attribute,
+  contains,
+  find,
+  substitute,
+  type Typed,
+  type WindowCall,
+} from '../functions/typed.ts';
+import { Fingerprints } from './fingerprint.ts';
 import type { Binding, Logical, Selection } from './logical.ts';
 
 export function bind<Value extends Typed>(value: Value, label = value.label ?? value.text): Binding<Value> {
@@ -52,10 +61,19 @@ export function hoistUdfs(plan: Logical, values: readonly Typed[]): Hoisted {
 
 export function hoistWindows(plan: Logical, values: readonly Typed[]): Hoisted {
   return hoist({ plan, values }, 'window', (input, calls) => {
-    const plain = hoistUdfs(
-      input,
-      calls.map(({ value }) => value),
-    );
+    // The keys become columns first, since DuckDB sorts no window by an expression that may raise an error.
+    const keysOf = ({ args, call, partitionKeys, order }: WindowCall): Typed[] =>
+      args.slice(call.args.length, call.args.length + partitionKeys + order.length);
+    const keys = [...new Set(calls.flatMap(({ value }) => keysOf(value)))];
+    const fingerprints = new Fingerprints();
+    const distinct = [...new Map(keys.map((key) => [fingerprints.of(key), key])).values()];
+    const columns = asColumns(input, distinct);
+    const columnOf = new Map(distinct.map((key, i) => [fingerprints.of(key), columns.output[i]]));
+    const keyed = calls.map(({ value }) => ({
+      ...value,
+      args: value.args.map((arg) => (keys.includes(arg) ? columnOf.get(fingerprints.of(arg))! : arg)),
+    }));
+    const plain = hoistUdfs(columns.plan, keyed);
     const bindings = calls.map((call, i) => ({ ...call, value: plain.values[i] as typeof call.value }));
     return { kind: 'window', input: plain.plan, bindings };
   });

@@ -21,6 +21,8 @@ export interface Frame {
   readonly beneath?: Frame;
   /** Set where a filter or sort directly above may use further aggregates. */
   readonly aggregation?: Aggregation;
+  /** The aggregation whose `grouping()` a filter or sort above may ask for, which stays possible past a window. */
+  readonly grouped?: Aggregation;
 }
 
 export function columnOf(of: Attribute, qualifier: readonly string[] = []): Column {
@@ -33,7 +35,7 @@ export function frameOf(plan: Logical, output: readonly Attribute[], qualifier?:
 
 /** The same columns over a plan that only drops or reorders rows. */
 export function withRows(frame: Frame, plan: Logical): Frame {
-  return { plan, columns: frame.columns, hidden: frame.hidden, beneath: frame.beneath };
+  return { plan, columns: frame.columns, hidden: frame.hidden, beneath: frame.beneath, grouped: frame.grouped };
 }
 
 export function outputOf(frame: Frame): Attribute[] {

@@ -132,7 +132,12 @@ function withCache(frame: Frame, key: Plan): Frame {
   const stored = new Set(output.map(({ id }) => id));
   const reachable = [...layersOf(frame)].flatMap((layer) => [...layer.columns, ...(layer.hidden ?? [])]);
   const spare = [...new Set(reachable.map(({ attribute }) => attribute))].filter(({ id }) => !stored.has(id));
-  return { ...frame, aggregation: undefined, plan: { kind: 'cached', key, input: frame.plan, output, spare } };
+  return {
+    ...frame,
+    aggregation: undefined,
+    grouped: undefined,
+    plan: { kind: 'cached', key, input: frame.plan, output, spare },
+  };
 }
 
 function resolveStep(node: Plan, input: Frame, context: Context): Frame {
@@ -153,7 +158,17 @@ function resolveStep(node: Plan, input: Frame, context: Context): Frame {
   }
 }
 
-export function resolvePlan(plan: Plan, around: Context): Frame {
+/** The steps of a chain from its last to its first. */
+export function* chainOf(plan: Plan): Generator<Plan> {
+  for (let node: Plan | undefined = plan; node; node = mainInput(node)) yield node;
+}
+
+/** With `known`, the chain is resolved only from that step on. */
+export function resolvePlan(
+  plan: Plan,
+  around: Context,
+  known?: { readonly plan: Plan; readonly frame: Frame },
+): Frame {
   if (around.depth >= MAX_PLAN_DEPTH) {
     throw new SparkError(
       'NESTING_TOO_DEEP',
@@ -162,6 +177,9 @@ export function resolvePlan(plan: Plan, around: Context): Frame {
   }
   const context = { ...around, depth: around.depth + 1 };
   const chain: Plan[] = [];
-  for (let node: Plan | undefined = plan; node; node = mainInput(node)) chain.push(node);
-  return chain.reduceRight((input, node) => resolveStep(node, input, context), frameOf(ONE_ROW, []));
+  for (const node of chainOf(plan)) {
+    if (node === known?.plan) break;
+    chain.push(node);
+  }
+  return chain.reduceRight((input, node) => resolveStep(node, input, context), known?.frame ?? frameOf(ONE_ROW, []));
 }

@@ -15,6 +15,7 @@ import { substituteVariables } from './variables.ts';
 class EmbeddedEngine implements Engine {
   readonly settings: Settings;
   readonly #session: Session;
+  #schemas = new SchemaMemory();
   #closed?: Promise<void>;
 
   constructor(host: Host) {
@@ -28,7 +29,7 @@ class EmbeddedEngine implements Engine {
   }
 
   async analyze(plan: Plan): Promise<StructType> {
-    return (await this.#session.analyze(plan)).schema;
+    return (await this.#session.analyze(plan, {}, this.#schemas)).schema;
   }
 
   explain(plan: Plan, mode: ExplainMode): Promise<string> {
@@ -42,6 +43,7 @@ class EmbeddedEngine implements Engine {
 
   async command(command: Command, options: ExecuteOptions = {}): Promise<Plan | undefined> {
     const session = this.#session;
+    this.#schemas = new SchemaMemory();
     switch (command.kind) {
       case 'sql': {
         const { parameters } = command;

@@ -1,4 +1,4 @@
-import { type Analyzed, analyze } from '../analyzer/analyze.ts';
+import { type Analyzed, analyze, type SchemaMemory } from '../analyzer/analyze.ts';
 import type { Catalog } from '../analyzer/context.ts';
 import type { Batch } from '../core/batch/batch.ts';
 import { internalError } from '../core/errors.ts';
@@ -29,7 +29,7 @@ export class Session {
     this.sources = new Sources(this);
   }
 
-  analyze(plan: Plan, options: RunOptions = {}): Promise<Analyzed> {
+  analyze(plan: Plan, options: RunOptions = {}, memory?: SchemaMemory): Promise<Analyzed> {
     const { catalog, host } = this;
     const lookUps: Catalog = {
       database: catalog.currentDatabase,
@@ -40,7 +40,7 @@ export class Session {
       cacheKey: (node) => (host.cache.has(node) ? node : undefined),
       compute: (value, env) => this.using(env, options, (execution) => execution.evaluate(value)),
     };
-    return analyze(plan, this.settings, lookUps);
+    return analyze(plan, this.settings, lookUps, memory);
   }
 
   /** The caller closes the execution's query. */

@@ -105,3 +105,14 @@ test('a union widens its columns', () => answers('SELECT 1 UNION SELECT 1.5D UNI
 
 test('LIMIT and OFFSET apply in order', () =>
   answers('SELECT id FROM (SELECT id FROM staff ORDER BY id LIMIT 3 OFFSET 1) WHERE id > 2', [[3], [4]]));
+
+test('ORDER BY may ask for grouping() above a window over exact sums', () =>
+  answers(
+    `SELECT team, rank() OVER (ORDER BY sum(pay * 1.5)) FROM staff WHERE team IS NOT NULL GROUP BY ROLLUP (team)
+     ORDER BY grouping(team) DESC, team`,
+    [
+      [null, 3],
+      ['dev', 1],
+      ['ops', 2],
+    ],
+  ));

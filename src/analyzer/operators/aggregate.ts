@@ -192,6 +192,7 @@ export function aggregateFrame(
     columns: columnsOf(items, aggregation.input),
     beneath,
     aggregation: open ? aggregation : undefined,
+    grouped: aggregation,
   };
 }
 

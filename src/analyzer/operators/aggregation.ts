@@ -22,6 +22,10 @@ import { Fingerprints } from '../fingerprint.ts';
 import type { Frame } from '../frame.ts';
 import type { Aggregate, Binding, GroupingSets, Logical } from '../logical.ts';
 
+function isGroupingCall({ name }: AggregateCall): boolean {
+  return name === 'grouping' || name === 'grouping_id';
+}
+
 /**
  * One GROUP BY. It lifts expressions over the input's rows into expressions over the groups, and gathers the aggregates
  * that they need. Those of a HAVING or ORDER BY above join the plan after it was built.
@@ -78,14 +82,20 @@ export class Aggregation {
   /** The expression over the groups. `ungrouped` hears of each column of the input that is left in it. */
   lift(value: Typed, ungrouped: (column: Attribute) => void): Typed {
     return substitute(value, (node) => {
-      if (node.kind === 'aggregate')
-        return node.name.startsWith('grouping') ? this.#groupingValue(node) : this.addCall(node);
+      if (node.kind === 'aggregate') return isGroupingCall(node) ? this.#groupingValue(node) : this.addCall(node);
       const key = this.#columns.get(this.fingerprints.of(node));
       // With grouping sets even a constant key is null in the rows of the sets that lack it.
       if (key && (this.#grouping || !isFoldable(node))) return key;
       if (node.kind === 'attribute' && this.#inputIds.has(node.id)) ungrouped(node);
       return undefined;
     });
+  }
+
+  /** Resolves `grouping()` and `grouping_id()`, and leaves the rest as it is. */
+  liftGrouping(value: Typed): Typed {
+    return substitute(value, (node) =>
+      node.kind === 'aggregate' && isGroupingCall(node) ? this.#groupingValue(node) : undefined,
+    );
   }
 
   #addKey(key: Typed, nullable: boolean): void {

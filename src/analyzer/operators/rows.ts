@@ -18,7 +18,8 @@ import { ordinalOf, resolveOverGroups } from './aggregate.ts';
 
 function resolveAbove(written: Expression, frame: Frame, context: Context): Typed {
   if (frame.aggregation) return resolveOverGroups(written, { context, frame, deep: true }, frame.aggregation, 'after');
-  return resolveExpression(written, { context, frame, deep: true });
+  const value = resolveExpression(written, { context, frame, deep: true });
+  return frame.grouped?.liftGrouping(value) ?? value;
 }
 
 export function resolveFilter({ condition }: Pick<Filter, 'condition'>, input: Frame, context: Context): Frame {

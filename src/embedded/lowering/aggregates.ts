@@ -150,11 +150,7 @@ function overClause(node: WindowCall, emit: Emitter): string {
 export function lowerWindow(node: Window, input: Select, writer: Writer): Select {
   const needed = node.bindings.filter(({ attribute }) => writer.usage.isNeededAbove(node, attribute.id));
   if (needed.length === 0) return input;
-  const rows = writer.readyFor(
-    input.orderBy ? writer.nest(input, node) : input,
-    node,
-    needed.map(({ value }) => value),
-  );
+  const rows = writer.nest(input, node);
   const emit = writer.emitter(rows);
   const calls = new Calls(writer);
   const results = needed.map(({ value }) =>
