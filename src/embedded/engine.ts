@@ -1,3 +1,4 @@
+import { SchemaMemory } from '../analyzer/analyze.ts';
 import { Settings } from '../core/settings.ts';
 import type { StructType } from '../core/types.ts';
 import type { Engine, ExecuteOptions, ExplainMode, Result } from '../engine/engine.ts';

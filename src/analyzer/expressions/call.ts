@@ -66,6 +66,9 @@ function resolveFilter(condition: Expression, scope: Scope): Typed {
   return filter;
 }
 
+/** These name a field after its argument, and `m['a']` after the key. */
+const NAMES_FIELDS = new Set(['struct', 'arrays_zip']);
+
 function resolveArguments(
   { name, args, distinct }: Call,
   scope: Scope,
@@ -90,7 +93,12 @@ function resolveArguments(
       `In the call of \`${name}\`, an argument by position follows a named one.`,
     );
   });
-  return { positional: resolveList(args.slice(0, count), scope), named };
+  const positional = args.slice(0, count).flatMap((arg) => {
+    const key =
+      NAMES_FIELDS.has(name) && arg.kind === 'extract' && arg.key.kind === 'literal' ? arg.key.value : undefined;
+    return typeof key === 'string' ? { ...resolveExpression(arg, scope), label: key } : resolveList([arg], scope);
+  });
+  return { positional, named };
 }
 
 /** An aggregate of nothing but outer columns belongs to the query around, as in `HAVING EXISTS (… WHERE a < min(b))`. */
