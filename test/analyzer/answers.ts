@@ -6,7 +6,9 @@ export async function rowsOf(sql: string) {
   const frame = await spark.sql(sql);
   const names = (await frame.columns()).map((_, i) => `c${i}`);
   const rows = (await frame.toDF(...names).collect()).map((row) => Object.values(row));
-  return /order by[^)]*$/i.test(sql) ? rows : rows.sort((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1));
+  return /order by/i.test(sql.replace(/\((?:[^()]|\([^()]*\))*\)/g, ''))
+    ? rows
+    : rows.sort((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1));
 }
 
 export async function answers(sql: string, expected: unknown[][]) {
