@@ -81,6 +81,8 @@ test("DuckDB's failures get Spark's conditions", () =>
     for (const [sql, condition] of Object.entries(failures)) {
       await assert.rejects(query.run(`SELECT ${sql}`), { condition, message: /^(?!.*(SELECT|INT\d|nonsense))/s });
     }
+    const raise = query.raise(() => new SparkError('TEST', ''));
+    await assert.rejects(query.run(`SELECT ${raise}, nonsense`), { condition: 'INTERNAL_ERROR' });
     await assert.rejects(collect(query, 'SELECT 1', of(STRING)), { condition: 'INTERNAL_ERROR' });
   }));
 

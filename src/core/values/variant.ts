@@ -23,4 +23,9 @@ export class Variant {
   toString(): string {
     return this.toJson();
   }
+
+  /** The text stays a string, since parsing it could round its numbers. */
+  toJSON(): string {
+    return this.toJson();
+  }
 }

@@ -24,7 +24,9 @@ export class Failures {
   }
 
   async explain(error: Error): Promise<SparkError> {
-    const marked = MARKED.exec(error.message);
+    // An error about the statement itself quotes its SQL, marks and all.
+    const [message] = error.message.split(/^(?:Binder|Parser|Catalog) Error|\nLINE \d+:/);
+    const marked = MARKED.exec(message);
     if (marked) return this.#makers[Number(marked[1])](...JSON.parse(marked[2].split('\n')[0] || '[]'));
     for (const explainer of this.explainers) {
       const explained = await explainer(error.message);

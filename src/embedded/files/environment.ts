@@ -6,12 +6,15 @@ import type { FileOptions } from './options.ts';
 
 /** The environment of the casts and functions that reading and writing use. The option `timeZone` wins over the session's. */
 export function fileEnvironment(settings: Settings, options: FileOptions): Environment {
+  // Finding the machine's zone is slow, and Parquet never needs it.
+  let timeZone = options.text('timeZone');
   return {
     settings,
     ansi: true,
     caseSensitive: settings.read(CASE_SENSITIVE),
     get timeZone() {
-      return options.text('timeZone') ?? settings.read(TIME_ZONE);
+      timeZone ??= settings.read(TIME_ZONE);
+      return timeZone;
     },
     now: BigInt(Date.now()) * 1000n,
     database: 'default',

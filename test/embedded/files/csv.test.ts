@@ -8,6 +8,9 @@ import fc from 'fast-check';
 import { spark } from '../../session.ts';
 import { fileOf, folderOf, newPath, textOf, typesOf, valuesOf } from './folder.ts';
 
+// Keeps the warnings about these odd files from being printed.
+process.removeAllListeners('warning');
+
 const read = (text, options = {}) => spark.read.csv(fileOf(text), { header: true, inferSchema: true, ...options });
 
 test("inference gives Spark's types, and keeps ids intact", async () => {

@@ -38,7 +38,7 @@ export async function inferTypes(
   const probe = (position: number): Probe => ({
     position,
     traitsOf,
-    cases: (text) => traitCases(text, traits[position], fields),
+    cases: (text, thorough) => traitCases(text, thorough ? 0 : traits[position], fields),
   });
   const open = [...traits.keys()].filter((position) => !isSettled(traits[position], fields));
   const survey = await native?.survey(query, files, open.map(probe));

@@ -15,8 +15,8 @@ import type { CsvSource } from './source.ts';
 /** What to learn of one column. */
 export interface Probe {
   readonly position: number;
-  /** WHEN clauses that give the traits of plain text. */
-  readonly cases: (text: string) => string;
+  /** WHEN clauses that give the traits of plain text: the likely ones, or if `thorough` all. */
+  readonly cases: (text: string, thorough: boolean) => string;
   /** The traits of any text. */
   readonly traitsOf: (text: string) => number;
 }
@@ -89,10 +89,13 @@ export class NativeCsv {
 
   /** Undefined where JavaScript has to read the files. Every column is touched, so that all of the text is checked. */
   async survey(query: Query, files: readonly DataFile[], probes: readonly Probe[]): Promise<Survey | undefined> {
-    const traitsSql = ({ position, cases }: Probe, otherwise: string): string =>
-      `CASE WHEN ${this.text(position)} IS NULL THEN 0 ${cases(this.text(position))} ELSE ${otherwise} END`;
+    const traitsSql = ({ position, cases, traitsOf }: Probe, thorough: boolean): string => {
+      const text = this.text(position);
+      const exact = thorough ? query.callback([{ sql: text, type: STRING }], INT, traitsOf) : '0';
+      return `CASE WHEN ${text} IS NULL THEN 0 ${cases(text, thorough)} ELSE ${exact} | ${Trait.irregular} END`;
+    };
     const doubts = `list_bool_or([${['false', ...this.#doubts(files)].join(', ')}])`;
-    const plain = probes.map((probe) => traitsSql(probe, String(Trait.irregular)));
+    const plain = probes.map((probe) => traitsSql(probe, false));
     const [isDoubtful, hasEmptyRows, ...found] = (await this.#unions(query, files, [
       doubts,
       this.#isEmptyRow,
@@ -101,12 +104,10 @@ export class NativeCsv {
     if (isDoubtful) return undefined;
     const traits = new Map(probes.map(({ position }, i) => [position, found[i]]));
     const irregular = probes.filter((_, i) => found[i] & Trait.irregular && !(found[i] & Trait.misfit));
-    const exact = irregular.map((probe) =>
-      traitsSql(probe, query.callback([{ sql: this.text(probe.position), type: STRING }], INT, probe.traitsOf)),
-    );
+    const exact = irregular.map((probe) => traitsSql(probe, true));
     const further = exact.length > 0 ? await this.#unions(query, files, exact) : [];
     if (!further) return undefined;
-    for (const [i, { position }] of irregular.entries()) traits.set(position, further[i] | Trait.irregular);
+    for (const [i, { position }] of irregular.entries()) traits.set(position, further[i]);
     return { hasEmptyRows: hasEmptyRows === 1 && this.#source.skipsEmptyRows(files[0]), traits };
   }
 }

@@ -5,7 +5,14 @@ import type { DataFile } from '../format.ts';
 import type { CsvRecord } from './scanner.ts';
 import type { CsvSource } from './source.ts';
 
+const MAX_REMEMBERED = 1000;
+/** A service that reads one file again and again hears of it once. */
+const given = new Set<string>();
+
 function warn(message: string): void {
+  if (given.has(message)) return;
+  if (given.size === MAX_REMEMBERED) given.clear();
+  given.add(message);
   process.emitWarning(message, 'SparkWarning');
 }
 

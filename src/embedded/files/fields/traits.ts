@@ -2,7 +2,6 @@
  * Spark's inference of a column's type from text. Each value has traits, which are bits, so that those of a column are
  * their union in any order, in SQL as in JavaScript.
  */
-import { isNumeric } from '../../../core/type-traits.ts';
 import {
   BIGINT,
   BOOLEAN,
@@ -87,7 +86,7 @@ export function isSettled(traits: number, fields: TextFields): boolean {
   return (traits & ~Trait.irregular) !== 0 && typeOfTraits(traits, fields).kind === 'string';
 }
 
-/** WHEN clauses for the traits of plain text. Those likely for a column that has begun with `seen` come first. */
+/** WHEN clauses for the traits of plain text. Only those are tried that are likely after `seen`, if it has any. */
 export function traitCases(text: string, seen: number, fields: TextFields): string {
   const when = (type: DataType, traits: number | string): string =>
     `WHEN ${fields.plainSql(text, type)} THEN ${traits}`;
@@ -105,6 +104,7 @@ export function traitCases(text: string, seen: number, fields: TextFields): stri
     fields.options.text(name),
   );
   const words = spellsWords ? [] : [`WHEN regexp_matches(${text}, '^[A-HJ-MO-Za-z]') THEN ${Trait.misfit}`];
-  const ordered = isNumeric(typeOfTraits(seen, fields)) ? [...numbers, ...others] : [...others, ...numbers];
-  return [...ordered, ...words].join(' ');
+  if (seen & Trait.double) return numbers.join(' ');
+  if (seen & WHOLE) return wholes.join(' ');
+  return (seen === 0 ? [...numbers, ...others, ...words] : others).join(' ');
 }

@@ -102,7 +102,10 @@ export function explainParquetErrors(query: Query, files: readonly DataFile[]): 
         `${file} is not a Parquet file, or is cut short.`,
       );
     }
-    if (!named && !/^Invalid Error|parquet|TProtocol|snappy|zstd|gzip|out of buffer/i.test(message.split('\n')[0]))
+    if (
+      !named &&
+      !/^Invalid Error|parquet|MAP_KEY|TProtocol|snappy|zstd|gzip|out of buffer/i.test(message.split('\n')[0])
+    )
       return undefined;
     const problem = `The Parquet file ${file} is damaged, or uses a feature that cannot be read.`;
     return new SparkError('FAILED_READ_FILE.NO_HINT', problem, { cause: new Error(message) });
