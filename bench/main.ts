@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { BENCH, filesIn } from './harness/cache.ts';
-import { type Command, nodeCommand, pysparkCommand, runJob } from './harness/processes.ts';
+import { type Command, nodeCommand, pysparkCommand, runJob, scalaCommand } from './harness/processes.ts';
 import { printResults, problems } from './harness/report.ts';
 import type { JobResult, Workload } from './harness/workload.ts';
 
@@ -14,7 +14,7 @@ const USAGE = `Usage: npm run bench -- [workload…] [options]
   --scale N       the size of the data (1)
   --queries DIR   the folder with the 22 TPC-H queries, q01.sql and on
   --rounds N      how often each step runs; the best after the first counts (3)
-  --peers a,b     only these peers, such as spark or duckdb; "none" runs Faísca alone
+  --peers a,b     only these peers, such as spark, scala or duckdb; "none" runs Faísca alone
 Workloads: ${Object.keys(files).join(', ')}`;
 
 const { values, positionals } = parseArgs({
@@ -55,13 +55,13 @@ async function run(name: string): Promise<string[]> {
     console.log(`  skipped: ${input}`);
     return [];
   }
-  const peers = [...Object.keys(workload.contestants), ...(workload.pyspark ? ['spark'] : [])].filter(
+  const peers = [...Object.keys(workload.contestants), ...(workload.pyspark ? ['spark'] : []), ...(workload.scala ? ['scala'] : [])].filter(
     (peer) => peer !== 'faisca' && (values.peers?.split(',').includes(peer) ?? true),
   );
   const node = await nodeCommand(name);
   const results = new Map<string, JobResult>();
   for (const contestant of ['faisca', ...peers]) {
-    const command = contestant in workload.contestants ? node : pysparkCommand(workload.pyspark!);
+    const command = contestant in workload.contestants ? node : contestant === 'scala' ? scalaCommand(workload.scala!) : pysparkCommand(workload.pyspark!);
     const result = workload.wholeProcess
       ? wholeProcess(command, contestant, input)
       : runJob(command, { contestant, input, rounds });

@@ -11,7 +11,7 @@ import type { Job, JobResult } from './workload.ts';
 
 const SAMPLE_MILLISECONDS = 500;
 
-export type Command = readonly [program: string, script: string];
+export type Command = readonly [program: string, script: string, ...args: string[]];
 
 /** The workload as plain JavaScript, so that no TypeScript loader counts in its time or memory. */
 export async function nodeCommand(workload: string): Promise<Command> {
@@ -34,6 +34,10 @@ export function pysparkCommand(program: string): Command {
   return [sparkPython(), join(BENCH, 'workloads', program)];
 }
 
+export function scalaCommand(program: string): Command {
+  return [sparkPython(), join(BENCH, 'harness', 'scala_peer.py'), join(BENCH, 'workloads', program)];
+}
+
 /** The resident memory of a process and all its descendants: executors, or the JVM and its Python workers. */
 async function treeBytes(root: number): Promise<number> {
   const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
@@ -51,7 +55,7 @@ async function treeBytes(root: number): Promise<number> {
 
 /** `seconds` is the life of the whole process. Its working folder is new, and goes with it. */
 export async function runJob(
-  [program, script]: Command,
+  [program, script, ...args]: Command,
   job: Omit<Job, 'output'>,
 ): Promise<JobResult & { seconds: number }> {
   mkdirSync(CACHE, { recursive: true });
@@ -62,7 +66,7 @@ export async function runJob(
   const env = { ...process.env, TZ: 'UTC', ...(script.endsWith('.py') && python) };
 
   const start = performance.now();
-  const child = spawn(program, [script, jobFile], { cwd: folder, env, stdio: ['ignore', 'inherit', 'pipe'] });
+  const child = spawn(program, [script, ...args, jobFile], { cwd: folder, env, stdio: ['ignore', 'inherit', 'pipe'] });
   let log = '';
   child.stderr.on('data', (chunk) => {
     log = (log + chunk).slice(-4000);

@@ -35,6 +35,8 @@ export interface Workload<Input = unknown> {
   readonly contestants: { readonly faisca: Contestant<Input> } & Readonly<Record<string, Contestant<Input>>>;
   /** Spark's program, in bench/workloads. It passes its steps to `measure` of harness/spark_peer.py. */
   readonly pyspark?: string;
+  /** Scala Spark's program, in bench/workloads: an object of the file's name that calls `ScalaPeer.measure`. */
+  readonly scala?: string;
   /** Times the whole process, from start to exit, instead of the steps. */
   readonly wholeProcess?: boolean;
 }

@@ -31,6 +31,7 @@ function creator({ create, zero, mergeValue }: Combiner): ((value: unknown) => u
   return (value) => mergeValue(copy(), value);
 }
 
+const QUEUE_LENGTH = 256;
 const SIZE_SAMPLES = 48;
 const MAX_CHECK_INTERVAL = 1 << 16;
 
@@ -42,6 +43,12 @@ export class CombiningTable implements PairSink {
   readonly #onFull: (contents: PairColumns<Values>) => void;
   #table = new KeyTable();
   #results = new GrowingColumn();
+  /** Pairs of numbers wait here, so that their slots can be fetched from memory together. */
+  readonly #queuedKeys = new Float64Array(QUEUE_LENGTH);
+  readonly #queuedValues = new Float64Array(QUEUE_LENGTH);
+  #queued = 0;
+  /** Written so that the prefetch has an effect, and never read. */
+  prefetched = 0;
   #untilCheck = 16;
   #interval = 16;
 
@@ -53,6 +60,24 @@ export class CombiningTable implements PairSink {
   }
 
   add(key: unknown, value: unknown): void {
+    if (typeof key === 'number' && typeof value === 'number') {
+      this.#queuedKeys[this.#queued] = key;
+      this.#queuedValues[this.#queued] = value;
+      if (++this.#queued === QUEUE_LENGTH) this.#drain();
+      return;
+    }
+    if (this.#queued > 0) this.#drain();
+    this.#combine(key, value);
+  }
+
+  #drain(): void {
+    const count = this.#queued;
+    this.#queued = 0;
+    this.prefetched = this.#table.prefetch(this.#queuedKeys, count);
+    for (let i = 0; i < count; i++) this.#combine(this.#queuedKeys[i], this.#queuedValues[i]);
+  }
+
+  #combine(key: unknown, value: unknown): void {
     const results = this.#results;
     const merge = this.#merge;
     const position = this.#table.positionOf(key, true);
@@ -68,6 +93,7 @@ export class CombiningTable implements PairSink {
 
   /** Empties the table. */
   take(): PairColumns<Values> {
+    this.#drain();
     const contents = { keys: this.#table.keys.view(), values: this.#results.view() };
     this.#table = new KeyTable();
     this.#results = new GrowingColumn();
@@ -119,8 +145,10 @@ export class Aggregator {
   }
 
   results(): Iterable<PairColumns<Values>> {
-    if (!this.#spools) return this.#workspace.memory.holding(this.table.bytes, slices(this.table.take()));
-    this.#spill(this.table.take());
+    const { bytes } = this.table;
+    const contents = this.table.take();
+    if (!this.#spools) return this.#workspace.memory.holding(bytes, slices(contents));
+    this.#spill(contents);
     return this.#combineSpilled(this.#spools);
   }
 

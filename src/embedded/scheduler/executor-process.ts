@@ -12,7 +12,7 @@ let nextId = 0;
 function nodeFlags(memory: number): string[] {
   const mebibytes = Math.floor(memory / MIB);
   // A young generation that starts large spares a short job many collections.
-  const young = Math.min(32, Math.max(4, mebibytes >> 5));
+  const young = Math.min(16, Math.max(4, mebibytes >> 5));
   return [`--max-old-space-size=${mebibytes}`, `--min-semi-space-size=${young}`, `--max-semi-space-size=${young}`];
 }
 

@@ -14,7 +14,7 @@ export function mix(hash: number, value: number): number {
 }
 
 /** FNV-1a over the code units. */
-export function hashText(text: string): number {
+function hashText(text: string): number {
   let hash = 0x811c9dc5 | 0;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return hash;
