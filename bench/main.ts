@@ -55,13 +55,20 @@ async function run(name: string): Promise<string[]> {
     console.log(`  skipped: ${input}`);
     return [];
   }
-  const peers = [...Object.keys(workload.contestants), ...(workload.pyspark ? ['spark'] : []), ...(workload.scala ? ['scala'] : [])].filter(
-    (peer) => peer !== 'faisca' && (values.peers?.split(',').includes(peer) ?? true),
-  );
+  const peers = [
+    ...Object.keys(workload.contestants),
+    ...(workload.pyspark ? ['spark'] : []),
+    ...(workload.scala ? ['scala'] : []),
+  ].filter((peer) => peer !== 'faisca' && (values.peers?.split(',').includes(peer) ?? true));
   const node = await nodeCommand(name);
   const results = new Map<string, JobResult>();
   for (const contestant of ['faisca', ...peers]) {
-    const command = contestant in workload.contestants ? node : contestant === 'scala' ? scalaCommand(workload.scala!) : pysparkCommand(workload.pyspark!);
+    const command =
+      contestant in workload.contestants
+        ? node
+        : contestant === 'scala'
+          ? scalaCommand(workload.scala!)
+          : pysparkCommand(workload.pyspark!);
     const result = workload.wholeProcess
       ? wholeProcess(command, contestant, input)
       : runJob(command, { contestant, input, rounds });

@@ -9,7 +9,14 @@ export default workload({
   contestants: {
     async faisca({ path }) {
       const spark = await startFaisca();
-      const initials = F.udf((text: string) => text.split(' ').map((word) => word.slice(0, 1)).join(''), 'string');
+      const initials = F.udf(
+        (text: string) =>
+          text
+            .split(' ')
+            .map((word) => word.slice(0, 1))
+            .join(''),
+        'string',
+      );
       return [{ name: 'count', run: () => spark.read.parquet(path).select(initials('l_comment')).distinct().count() }];
     },
   },

@@ -1,6 +1,6 @@
 import { asColumns } from '../analyzer/build.ts';
 import { schemaOf } from '../analyzer/frame.ts';
-import type { Cached, Local, Scan, Selection } from '../analyzer/logical.ts';
+import type { Cached, Local, Scan, Selection, Udfs } from '../analyzer/logical.ts';
 import { ONE_ROW } from '../analyzer/logical.ts';
 import type { Batch } from '../core/batch/batch.ts';
 import type { Datum } from '../core/datum.ts';
@@ -10,7 +10,7 @@ import type { Environment } from '../functions/environment.ts';
 import type { Attribute, Typed } from '../functions/typed.ts';
 import { selectPositions } from './cache.ts';
 import type { Query } from './duckdb/query.ts';
-import { openForeign, openUdfs } from './foreign.ts';
+import { narrowedUdfs, openForeign, openUdfs } from './foreign.ts';
 import type { Host } from './host.ts';
 import { lower } from './lowering/lower.ts';
 import { type Input, Usage } from './lowering/usage.ts';
@@ -37,10 +37,10 @@ export class Execution {
   async sql(selection: Selection): Promise<string> {
     const usage = new Usage(selection);
     const provided = new Map<Input, string>();
-    let pushed: Map<Scan, Pushed> | undefined;
-    const pushedTo = (scan: Scan): Pushed | undefined => {
+    let pushed: Map<Scan | Udfs, Pushed> | undefined;
+    const pushedTo = (node: Scan | Udfs): Pushed | undefined => {
       pushed ??= pushDown([selection.plan, ...[...usage.tables.keys()].map(({ anchor }) => anchor.plan)]);
-      return pushed.get(scan);
+      return pushed.get(node);
     };
     for (const [input, columns] of usage.inputs) provided.set(input, await this.#open(input, columns, pushedTo));
     return lower(selection, usage, provided, this.env, this.query);
@@ -57,7 +57,11 @@ export class Execution {
     return (await this.query.rows(await this.sql(selection), schemaOf(selection.output)))[0][0];
   }
 
-  #open(input: Input, columns: readonly Attribute[], pushedTo: (scan: Scan) => Pushed | undefined): Promise<string> {
+  #open(
+    input: Input,
+    columns: readonly Attribute[],
+    pushedTo: (node: Scan | Udfs) => Pushed | undefined,
+  ): Promise<string> {
     switch (input.kind) {
       case 'scan':
         return this.#openScan(input, columns, pushedTo);
@@ -68,7 +72,7 @@ export class Execution {
       case 'foreign':
         return openForeign(input, columns, this);
       case 'udfs':
-        return openUdfs(input, columns, this);
+        return openUdfs(narrowedUdfs(input, columns, pushedTo(input)), columns, this);
     }
   }
 

@@ -2,11 +2,14 @@
 import { schemaOf } from '../analyzer/frame.ts';
 import type { Foreign, Udfs } from '../analyzer/logical.ts';
 import type { Batch } from '../core/batch/batch.ts';
+import { sliceBatch } from '../core/batch/reshape.ts';
+import { batchSize } from '../core/batch/serialize.ts';
 import { notImplemented } from '../core/errors.ts';
 import { StructType } from '../core/types.ts';
 import type { RowSource } from '../engine/job.ts';
 import { defaultParallelism } from '../engine/job-settings.ts';
-import type { Attribute } from '../functions/typed.ts';
+import type { Pushed } from '../engine/pushdown.ts';
+import { type Attribute, find, references } from '../functions/typed.ts';
 import type { External, ForeignCode } from '../plan/plan.ts';
 import type { Query } from './duckdb/query.ts';
 import type { Execution } from './execution.ts';
@@ -59,22 +62,28 @@ export async function openForeign(node: Foreign, columns: readonly Attribute[], 
   return selectOf(execution.query, node.code.schema, batches, positionsIn(node.output, columns));
 }
 
-/** Rows go to the functions in runs of about this many, so that a run is worth a task and many tasks share the work. */
-const RUN_ROWS = 1 << 17;
-const RUN_BATCHES = 256;
+/** Runs start short, which spreads even a few slow calls over the cores, and grow until a task's own cost is lost. */
+const FIRST_RUN_ROWS = 32;
+const MOST_RUN_ROWS = 1 << 17;
+const MOST_RUN_BYTES = 16 << 20;
 
 async function* runsOf(batches: AsyncIterable<Batch>): AsyncIterable<Batch[]> {
   let run: Batch[] = [];
-  let rows = 0;
-  // Starting small spreads even a few slow calls over the cores.
-  let wanted = 1;
-  for await (const batch of batches) {
-    rows += batch.length;
-    if (run.push(batch) < RUN_BATCHES && rows < wanted) continue;
-    yield run;
-    wanted = Math.min(RUN_ROWS, wanted + rows / 2);
-    run = [];
-    rows = 0;
+  let [rows, bytes, wanted] = [0, 0, FIRST_RUN_ROWS];
+  for await (const whole of batches) {
+    for (let start = 0; start < whole.length; ) {
+      const batch =
+        start === 0 && whole.length <= wanted
+          ? whole
+          : sliceBatch(whole, start, Math.min(start + wanted, whole.length));
+      start += batch.length;
+      rows += batch.length;
+      bytes += batchSize(batch);
+      run.push(batch);
+      if (rows < wanted && bytes < MOST_RUN_BYTES) continue;
+      yield run;
+      [run, rows, bytes, wanted] = [[], 0, 0, Math.min(MOST_RUN_ROWS, Math.ceil(wanted * 1.5))];
+    }
   }
   if (run.length > 0) yield run;
 }
@@ -93,6 +102,20 @@ async function* inParallel<T, U>(
     if (pending.push(result) > width) yield* await pending.shift()!;
   }
   for (const result of pending) yield* await result;
+}
+
+/** As in Spark, the functions never see the rows that a filter on other columns, or a limit, drops above them. */
+export function narrowedUdfs(node: Udfs, columns: readonly Attribute[], pushed: Pushed | undefined): Udfs {
+  if (!pushed || node.bindings.some(({ value }) => !value.udf.deterministic)) return node;
+  const known = new Set(columns.map(({ id }) => id));
+  for (const { attribute } of node.bindings) known.delete(attribute.id);
+  let { input } = node;
+  for (const condition of pushed.conditions) {
+    const isAvailable = references(condition).every(({ id }) => known.has(id));
+    if (isAvailable && !find(condition, ({ kind }) => kind === 'subquery'))
+      input = { kind: 'filter', input, condition };
+  }
+  return { ...node, input: pushed.limit === undefined ? input : { kind: 'limit', input, count: pushed.limit } };
 }
 
 /** Some of the columns are the functions' results, and the others come from `node.input`. */

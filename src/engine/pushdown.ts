@@ -1,5 +1,5 @@
 /** Finds what each source of a plan may be spared: the rows that filters above it drop, and those past a limit. */
-import { expressionsOf, inputsOf, type Logical, type Scan, subqueryOf } from '../analyzer/logical.ts';
+import { expressionsOf, inputsOf, type Logical, type Scan, subqueryOf, type Udfs } from '../analyzer/logical.ts';
 import type { Datum } from '../core/datum.ts';
 import { isIntegral } from '../core/type-traits.ts';
 import { conjunctsOf, find, isFoldable, isVolatile, references, type Typed } from '../functions/typed.ts';
@@ -38,9 +38,9 @@ function below(node: Logical, { conditions, limit }: Pushed): Pushed[] {
   }
 }
 
-/** For each scan, the conditions that read its columns alone. */
-export function pushDown(roots: readonly Logical[]): Map<Scan, Pushed> {
-  const found = new Map<Scan, Pushed>();
+/** For each scan, the conditions that read its columns alone, and for each call of users' functions, all. */
+export function pushDown(roots: readonly Logical[]): Map<Scan | Udfs, Pushed> {
+  const found = new Map<Scan | Udfs, Pushed>();
   const pending = roots.map((node) => ({ node, pushed: NOTHING }));
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { node, pushed } = next;
@@ -49,6 +49,7 @@ export function pushDown(roots: readonly Logical[]): Map<Scan, Pushed> {
         references(condition).every(({ id }) => node.output.some((column) => column.id === id));
       found.set(node, { conditions: pushed.conditions.filter(own), limit: pushed.limit });
     }
+    if (node.kind === 'udfs') found.set(node, pushed);
     const passed = below(node, pushed);
     pending.push(...inputsOf(node).map((input, i) => ({ node: input, pushed: passed[i] })));
     for (const expression of expressionsOf(node)) {

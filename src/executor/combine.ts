@@ -63,14 +63,15 @@ export class CombiningTable implements PairSink {
     if (typeof key === 'number' && typeof value === 'number') {
       this.#queuedKeys[this.#queued] = key;
       this.#queuedValues[this.#queued] = value;
-      if (++this.#queued === QUEUE_LENGTH) this.#drain();
+      if (++this.#queued === QUEUE_LENGTH) this.flush();
       return;
     }
-    if (this.#queued > 0) this.#drain();
+    if (this.#queued > 0) this.flush();
     this.#combine(key, value);
   }
 
-  #drain(): void {
+  /** Combines the pairs that are still queued. */
+  flush(): void {
     const count = this.#queued;
     this.#queued = 0;
     this.prefetched = this.#table.prefetch(this.#queuedKeys, count);
@@ -93,7 +94,7 @@ export class CombiningTable implements PairSink {
 
   /** Empties the table. */
   take(): PairColumns<Values> {
-    this.#drain();
+    this.flush();
     const contents = { keys: this.#table.keys.view(), values: this.#results.view() };
     this.#table = new KeyTable();
     this.#results = new GrowingColumn();

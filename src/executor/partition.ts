@@ -7,6 +7,7 @@ import { chunked, chunkedAsync, chunksOf, consume, type Flow, isSynchronous, typ
 import { notIterable } from './fusion.ts';
 import { columnSize } from './memory.ts';
 import { BlockSpool } from './spill.ts';
+import { TaskContext } from './task-context.ts';
 import type { Workspace } from './workspace.ts';
 
 /**
@@ -20,13 +21,13 @@ export interface Partition<T> extends IterableIterator<T>, AsyncIterable<T> {}
 /** What a function over a partition gives back. */
 export type PartitionResult<T> = Iterable<T> | AsyncIterable<T> | Promise<Iterable<T> | AsyncIterable<T>>;
 
-export class PartitionReader<T> implements Partition<T> {
+class PartitionReader<T> implements Partition<T> {
   readonly #chunks: Iterator<Values>;
   #chunk: Values = [];
   #position = 0;
 
-  constructor(chunks: Iterable<Values>) {
-    this.#chunks = chunks[Symbol.iterator]();
+  constructor(chunks: Iterator<Values>) {
+    this.#chunks = chunks;
   }
 
   next(): IteratorResult<T> {
@@ -57,7 +58,7 @@ export class PartitionReader<T> implements Partition<T> {
 Object.setPrototypeOf(PartitionReader.prototype, Object.getPrototypeOf(Object.getPrototypeOf([].values())));
 
 /** The chunks of a flow without waiting: an asynchronous flow is first drained into a buffer that spills. */
-export async function synchronousChunks(flow: Flow, { memory, spill }: Workspace): Promise<Iterable<Values>> {
+async function synchronousChunks(flow: Flow, { memory, spill }: Workspace): Promise<Iterable<Values>> {
   const chunks = chunksOf(flow);
   if (isSynchronous(chunks)) return chunks;
   const kept: Values[] = [];
@@ -78,7 +79,10 @@ export async function synchronousChunks(flow: Flow, { memory, spill }: Workspace
 }
 
 export async function partitionOf<T>(flow: Flow, workspace: Workspace): Promise<Partition<T>> {
-  return new PartitionReader(await synchronousChunks(flow, workspace));
+  const chunks = (await synchronousChunks(flow, workspace))[Symbol.iterator]();
+  // A function that stops reading half-way must not leave a file open.
+  TaskContext.get()?.addTaskCompletionListener(() => chunks.return?.());
+  return new PartitionReader(chunks);
 }
 
 /** The chunks of what a function over a partition gave back. */

@@ -19,9 +19,14 @@ test('any records come back as they were', () => {
     withNullPrototype: true,
     stringUnit: 'binary',
   });
-  const alike = fc.record({ id: fc.double(), tags: fc.array(fc.string()), at: fc.date({ noInvalidDate: true }) }, { noNullPrototype: true });
+  const alike = fc.record(
+    { id: fc.double(), tags: fc.array(fc.string()), at: fc.date({ noInvalidDate: true }) },
+    { noNullPrototype: true },
+  );
   fc.assert(
-    fc.property(fc.oneof(fc.array(record), fc.array(alike)), (records) => assert.deepEqual(roundTrip(records), records)),
+    fc.property(fc.oneof(fc.array(record), fc.array(alike)), (records) =>
+      assert.deepEqual(roundTrip(records), records),
+    ),
     { seed: 1, numRuns: 300 },
   );
 });

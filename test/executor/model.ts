@@ -5,14 +5,27 @@ const simpleKey = fc.oneof(
   fc.integer({ min: -3, max: 3 }),
   fc.bigInt({ min: -2n, max: 2n }),
   fc.constantFrom(0.5, -0, NaN, Infinity, 2 ** 40, 2n ** 40n, 2n ** 70n, null, true, false),
-  fc.constantFrom('', '1', 'a', 'a\0', 'é', '日本', 'eleven-char', 'twelve-chars', 'a key of more than twelve characters'),
+  fc.constantFrom(
+    '',
+    '1',
+    'a',
+    'a\0',
+    'é',
+    '日本',
+    'eleven-char',
+    'twelve-chars',
+    'a key of more than twelve characters',
+  ),
   fc.integer({ min: 0, max: 2 }).map((day) => new Date(day * 86_400_000)),
 );
 
 export const key = fc.oneof(
   { weight: 4, arbitrary: simpleKey },
   { weight: 1, arbitrary: fc.array(simpleKey, { maxLength: 2 }) },
-  { weight: 1, arbitrary: fc.tuple(fc.nat(1), fc.nat(1), fc.boolean()).map(([a, b, swap]) => (swap ? { b, a } : { a, b })) },
+  {
+    weight: 1,
+    arbitrary: fc.tuple(fc.nat(1), fc.nat(1), fc.boolean()).map(([a, b, swap]) => (swap ? { b, a } : { a, b })),
+  },
 );
 
 /** Equal for two values exactly where they are one key. */
@@ -22,7 +35,9 @@ export function canonical(value): string {
   if (Array.isArray(value)) return `[${value.map(canonical)}]`;
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value !== 'object' || value === null) return String(value);
-  return `{${Object.keys(value).sort().map((name) => `${name}:${canonical(value[name])}`)}}`;
+  return `{${Object.keys(value)
+    .sort()
+    .map((name) => `${name}:${canonical(value[name])}`)}}`;
 }
 
 /** Records as a multiset. */

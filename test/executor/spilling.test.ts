@@ -17,8 +17,10 @@ const spill = new SpillFile(tmpdir());
 after(() => spill.close());
 
 const workspace = fc.constantFrom(20_000, 2 ** 30).map((bytes) => ({ memory: new MemoryPool(bytes), spill }));
-const numbered = (keys) => fc.array(keys, { maxLength: 300, size: 'max' }).map((all) => all.map((each, i) => [each, i]));
-const inChunks = (pairs) => Array.from({ length: Math.ceil(pairs.length / 50) }, (_, i) => pairs.slice(i * 50, i * 50 + 50));
+const numbered = (keys) =>
+  fc.array(keys, { maxLength: 300, size: 'max' }).map((all) => all.map((each, i) => [each, i]));
+const inChunks = (pairs) =>
+  Array.from({ length: Math.ceil(pairs.length / 50) }, (_, i) => pairs.slice(i * 50, i * 50 + 50));
 
 /** Checks a property, and that some of its runs went to disk. */
 async function checkWithSpills(property, numRuns) {
@@ -41,7 +43,13 @@ test('the order of keys is total, and agrees with their hashes', () => {
 
 test('sorting is stable, in memory and on disk', () => {
   const text = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 9 });
-  const kinds = [key, fc.double(), fc.integer({ min: -50, max: 50 }), text('\0', 'a', 'ÿ'), text('\0', 'a', '日', '\uffff')];
+  const kinds = [
+    key,
+    fc.double(),
+    fc.integer({ min: -50, max: 50 }),
+    text('\0', 'a', 'ÿ'),
+    text('\0', 'a', '日', '\uffff'),
+  ];
   const property = fc.property(fc.oneof(...kinds.map(numbered)), fc.boolean(), workspace, (pairs, ascending, space) => {
     const sorter = new Sorter(space, ascending);
     for (const chunk of inChunks(pairs)) sorter.add(unzipPairs(chunk));
@@ -52,7 +60,11 @@ test('sorting is stable, in memory and on disk', () => {
 });
 
 test('combining keeps the order of values, in memory and on disk', () => {
-  const lists = { create: (value) => [value], mergeValue: (all, value) => [...all, value], mergeResults: (a, b) => [...a, ...b] };
+  const lists = {
+    create: (value) => [value],
+    mergeValue: (all, value) => [...all, value],
+    mergeResults: (a, b) => [...a, ...b],
+  };
   const property = fc.property(numbered(fc.oneof(key, fc.nat(200), fc.string())), workspace, (pairs, space) => {
     const aggregator = new Aggregator(lists, space);
     for (const [each, value] of pairs) aggregator.table.add(each, value);
@@ -63,17 +75,31 @@ test('combining keeps the order of values, in memory and on disk', () => {
 
 test('a hash join that does not fit gives the same answer by sorting', () => {
   const side = numbered(fc.oneof(key, fc.nat(200)));
-  const options = fc.record({ preserved: fc.subarray(['left', 'right']), build: fc.constantFrom('left', 'right', undefined) });
+  const options = fc.record({
+    preserved: fc.subarray(['left', 'right']),
+    build: fc.constantFrom('left', 'right', undefined),
+  });
   const property = fc.asyncProperty(side, side, options, workspace, async (left, right, how, space) => {
     const { chunks } = await join({ chunks: inChunks(left) }, { chunks: inChunks(right) }, how, space);
-    assert.deepEqual(bag([...chunks].flat()), bag(joined(left, right, how.preserved.includes('left'), how.preserved.includes('right'))));
+    assert.deepEqual(
+      bag([...chunks].flat()),
+      bag(joined(left, right, how.preserved.includes('left'), how.preserved.includes('right'))),
+    );
   });
   return checkWithSpills(property, 30);
 });
 
 test('one key with more values than fit is still joined', async () => {
   const many = Array.from({ length: 3000 }, (_, i) => ['key', `value ${i}`]);
-  const few = [['key', 1], ['key', 2]];
-  const { chunks } = await join({ chunks: [few] }, { chunks: inChunks(many) }, { preserved: [] }, { memory: new MemoryPool(20_000), spill });
+  const few = [
+    ['key', 1],
+    ['key', 2],
+  ];
+  const { chunks } = await join(
+    { chunks: [few] },
+    { chunks: inChunks(many) },
+    { preserved: [] },
+    { memory: new MemoryPool(20_000), spill },
+  );
   assert.deepEqual([...chunks].flat(), joined(few, many, false, false));
 });

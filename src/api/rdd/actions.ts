@@ -14,9 +14,9 @@ import type { Action } from './action.ts';
 import { functionArgument, type Keywords, keywords, seedOf } from './arguments.ts';
 import { KeyedTransformations } from './keyed-transformations.ts';
 import type { RDD } from './rdd.ts';
-import type { Pair, Tupled } from './typing.ts';
+import type { Pair, Tupled, TupleHint } from './typing.ts';
 
-type Merge<T> = (a: T, b: T) => T;
+type Merge<T> = (a: T, b: T) => T | TupleHint;
 
 type KeyOptions<T> = RunOptions & { readonly key?: (record: T) => unknown };
 type KeyArguments<T> = Keywords<[key: (record: T) => unknown], KeyOptions<T>>;
@@ -34,7 +34,7 @@ export function emptyError(action: string): SparkError {
 /** The driver's share of a reduction, which fails as the executors' share does. */
 function mergeAll<T>(parts: readonly T[], merge: Merge<T>): T {
   try {
-    return parts.reduce((a, b) => merge(a, b));
+    return parts.reduce((a, b) => merge(a, b) as T);
   } catch (cause) {
     throw new SparkError('TASK_FAILED', `Merging the results of the tasks failed: ${errorText(cause)}`, { cause });
   }
@@ -157,7 +157,7 @@ export abstract class Actions<out T> extends KeyedTransformations<T> {
 
   /** `reduce` from a zero, which is used once for each partition and once more. */
   fold(zeroValue: T, op: Merge<T>, options?: RunOptions): Promise<T> {
-    return this.aggregate(zeroValue as T & Tupled, op as never, op as never, options);
+    return this.aggregate<T>(zeroValue, op, op, options);
   }
 
   /**
@@ -166,31 +166,31 @@ export abstract class Actions<out T> extends KeyedTransformations<T> {
    * @example
    * const [sum, n] = await numbers.aggregate([0, 0], ([s, n], x) => [s + x, n + 1], (a, b) => [a[0] + b[0], a[1] + b[1]]);
    */
-  async aggregate<U extends Tupled>(
-    zeroValue: U,
-    seqOp: (result: U, record: T) => U,
+  async aggregate<U>(
+    zeroValue: U | TupleHint,
+    seqOp: (result: U, record: T) => U | TupleHint,
     combOp: Merge<U>,
     options?: RunOptions,
   ): Promise<U> {
     functionArgument('combOp', combOp);
     const zero = copier(zeroValue)() as U;
-    return this.#folded(zeroValue, seqOp).act('aggregate', options, async (action, lineage) =>
+    return this.#folded(zeroValue as U, seqOp).act('aggregate', options, async (action, lineage) =>
       mergeAll([zero, ...(await action.records<U>(lineage))], combOp),
     );
   }
 
   /** `aggregate`, with the results of the partitions merged on executors first, in `depth` levels. */
-  async treeAggregate<U extends Tupled>(
-    zeroValue: U,
-    seqOp: (result: U, record: T) => U,
+  async treeAggregate<U>(
+    zeroValue: U | TupleHint,
+    seqOp: (result: U, record: T) => U | TupleHint,
     combOp: Merge<U>,
     ...args: TreeArguments
   ): Promise<U> {
-    return this.#folded(zeroValue, seqOp).mergeTree(
+    return this.#folded(zeroValue as U, seqOp).mergeTree(
       'treeAggregate',
       functionArgument('combOp', combOp),
       args,
-      () => zeroValue,
+      () => zeroValue as U,
     );
   }
 
@@ -259,7 +259,7 @@ export abstract class Actions<out T> extends KeyedTransformations<T> {
     });
   }
 
-  #folded<U>(zeroValue: U, seqOp: (result: U, record: T) => U): RDD<U> {
+  #folded<U>(zeroValue: U, seqOp: (result: U, record: T) => U | TupleHint): RDD<U> {
     return this.derive('aggregate', operator('fold', { zero: [zeroValue], merge: functionArgument('seqOp', seqOp) }));
   }
 

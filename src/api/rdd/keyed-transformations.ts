@@ -11,7 +11,7 @@ import { type Partitioner, RangePartitioner } from './partitioner.ts';
 import type { RDD } from './rdd.ts';
 import { defaultPartitions, isPartitionedBy, partitioned, partitionerFor, shuffled } from './shuffle.ts';
 import { lineageOf, Transformations } from './transformations.ts';
-import type { Pair, Partitioning, ShuffleOptions, Tupled } from './typing.ts';
+import type { Many, Pair, Partitioning, ShuffleOptions, Tupled, TupleHint } from './typing.ts';
 
 interface SortOptions<K = never> {
   readonly ascending?: boolean;
@@ -50,7 +50,7 @@ export abstract class KeyedTransformations<out T> extends Transformations<T> {
     return this.step('mapValues', f, true);
   }
 
-  flatMapValues<K, V, U extends Tupled>(this: RDD<Pair<K, V>>, f: (value: V) => Iterable<U>): RDD<[K, U]> {
+  flatMapValues<K, V, U extends Tupled>(this: RDD<Pair<K, V>>, f: (value: V) => Many<U>): RDD<[K, U]> {
     return this.step('flatMapValues', f, true);
   }
 
@@ -62,13 +62,18 @@ export abstract class KeyedTransformations<out T> extends Transformations<T> {
 
   /** Merges the values of each key, first within each partition: `pairs.reduceByKey((a, b) => a + b)`. */
   reduceByKey<K, E>(this: RDD<Pair<K, [E]>>, f: (a: E[], b: E[]) => E[], how?: Partitioning): RDD<[K, E[]]>;
-  reduceByKey<K, V>(this: RDD<Pair<K, V>>, f: (a: V, b: V) => NoInfer<V>, how?: Partitioning): RDD<[K, V]>;
+  reduceByKey<K, V>(this: RDD<Pair<K, V>>, f: (a: V, b: V) => V | TupleHint, how?: Partitioning): RDD<[K, V]>;
   reduceByKey<V>(f: (a: V, b: V) => V, how?: Partitioning): RDD<unknown> {
     return this.combine('reduceByKey', { mergeValue: functionArgument('f', f), mergeResults: f }, how);
   }
 
   /** `reduceByKey` from a copy of `zeroValue` for each key in each partition. */
-  foldByKey<K, V>(this: RDD<Pair<K, V>>, zeroValue: V, f: (a: V, b: V) => NoInfer<V>, how?: Partitioning): RDD<[K, V]> {
+  foldByKey<K, V>(
+    this: RDD<Pair<K, V>>,
+    zeroValue: V,
+    f: (a: V, b: V) => V | TupleHint,
+    how?: Partitioning,
+  ): RDD<[K, V]> {
     return this.combine('foldByKey', { zero: [zeroValue], mergeValue: functionArgument('f', f), mergeResults: f }, how);
   }
 
@@ -78,11 +83,11 @@ export abstract class KeyedTransformations<out T> extends Transformations<T> {
    * @example
    * scores.aggregateByKey([0, 0], ([sum, n], x) => [sum + x, n + 1], (a, b) => [a[0] + b[0], a[1] + b[1]]);
    */
-  aggregateByKey<K, V, U extends Tupled>(
+  aggregateByKey<K, V, U>(
     this: RDD<Pair<K, V>>,
-    zeroValue: U,
-    seqFunc: (result: U, value: V) => U,
-    combFunc: (a: U, b: U) => U,
+    zeroValue: U | TupleHint,
+    seqFunc: (result: U, value: V) => U | TupleHint,
+    combFunc: (a: U, b: U) => U | TupleHint,
     how?: Partitioning,
   ): RDD<[K, U]> {
     const merges = {
@@ -103,14 +108,14 @@ export abstract class KeyedTransformations<out T> extends Transformations<T> {
   combineByKey<K, V, C extends Tupled>(
     this: RDD<Pair<K, V>>,
     createCombiner: (value: V) => C,
-    mergeValue: (result: C, value: V) => NoInfer<C>,
-    mergeCombiners: (a: C, b: C) => NoInfer<C>,
+    mergeValue: (result: C, value: V) => C | TupleHint,
+    mergeCombiners: (a: C, b: C) => C | TupleHint,
     how?: Partitioning,
   ): RDD<[K, C]>;
   combineByKey<V, C>(
     createCombiner: (value: V) => C,
-    mergeValue: (result: C, value: V) => C,
-    mergeCombiners: (a: C, b: C) => C,
+    mergeValue: (result: C, value: V) => C | TupleHint,
+    mergeCombiners: (a: C, b: C) => C | TupleHint,
     how?: Partitioning,
   ): RDD<unknown> {
     const combiner = {

@@ -13,7 +13,7 @@ import { RddCore } from './core.ts';
 import { Lineage } from './lineage.ts';
 import type { RDD } from './rdd.ts';
 import { dealt, isPartitionedBy } from './shuffle.ts';
-import type { Tupled } from './typing.ts';
+import type { Many, Tupled, TupleHint } from './typing.ts';
 
 interface Preserving {
   /** The function leaves every key in its partition, so the partitioner still holds. */
@@ -77,7 +77,7 @@ export abstract class Transformations<out T> extends RddCore {
   }
 
   /** Any number of records for each: `lines.flatMap((line) => line.split(' '))`. */
-  flatMap<U extends Tupled>(f: (record: T) => Iterable<U>, ...args: PreservingArguments): RDD<U> {
+  flatMap<U extends Tupled>(f: (record: T) => Many<U>, ...args: PreservingArguments): RDD<U> {
     return this.step('flatMap', f, preserves(args));
   }
 
@@ -99,7 +99,7 @@ export abstract class Transformations<out T> extends RddCore {
    * @example
    * urls.mapAsync(async (url) => (await fetch(url)).status, { concurrency: 8, retries: 2, timeout: 5000 });
    */
-  mapAsync<U extends Tupled>(f: (record: T) => PromiseLike<U> | U, options: AsyncOptions = {}): RDD<U> {
+  mapAsync<U extends Tupled>(f: (record: T) => PromiseLike<U | TupleHint> | U, options: AsyncOptions = {}): RDD<U> {
     const { lineage, context } = this;
     const { maxTasks, limits } = asyncLanes(asyncArgument(options), lineage.partitions, context.defaultParallelism);
     const step = operator('mapAsync', functionArgument('f', f), limits);
@@ -113,7 +113,7 @@ export abstract class Transformations<out T> extends RddCore {
    * numbers.mapPartitions((part) => [[...part].length]);
    */
   mapPartitions<U extends Tupled>(
-    f: (records: Partition<T>) => PartitionResult<U>,
+    f: (records: Partition<T>) => PartitionResult<U> | Many<U>,
     ...args: PreservingArguments
   ): RDD<U> {
     const name = 'mapPartitions';
@@ -122,7 +122,7 @@ export abstract class Transformations<out T> extends RddCore {
 
   /** `mapPartitions`, with the number of the partition first. */
   mapPartitionsWithIndex<U extends Tupled>(
-    f: (index: number, records: Partition<T>) => PartitionResult<U>,
+    f: (index: number, records: Partition<T>) => PartitionResult<U> | Many<U>,
     ...args: PreservingArguments
   ): RDD<U> {
     const name = 'mapPartitionsWithIndex';
@@ -133,12 +133,12 @@ export abstract class Transformations<out T> extends RddCore {
   /** Calls a function with the same partition of each RDD. They must have as many partitions. */
   zipPartitions<B, U extends Tupled>(
     other: RDD<B>,
-    f: (first: Partition<T>, second: Partition<B>) => PartitionResult<U>,
+    f: (first: Partition<T>, second: Partition<B>) => PartitionResult<U> | Many<U>,
     ...args: PreservingArguments
   ): RDD<U>;
   zipPartitions<const Others extends readonly unknown[], U extends Tupled>(
     others: { readonly [I in keyof Others]: RDD<Others[I]> },
-    f: (first: Partition<T>, ...rest: { [I in keyof Others]: Partition<Others[I]> }) => PartitionResult<U>,
+    f: (first: Partition<T>, ...rest: { [I in keyof Others]: Partition<Others[I]> }) => PartitionResult<U> | Many<U>,
     ...args: PreservingArguments
   ): RDD<U>;
   zipPartitions(others: unknown, f: UserFunction, ...args: PreservingArguments): RDD<unknown> {

@@ -18,3 +18,9 @@ export interface ShuffleOptions {
 
 /** How the result of a shuffle is partitioned: a count, a partitioner, or either by name. */
 export type Partitioning = number | Partitioner | ShuffleOptions;
+
+/** No value has this type. In a union with a type parameter, it makes tuples of literals where a constraint cannot. */
+export type TupleHint = [TupleHint, ...TupleHint[]];
+
+/** What the function of a `flatMap` gives. */
+export type Many<U> = Iterable<U> | readonly TupleHint[];

@@ -1,4 +1,5 @@
 /** What the driver knows of the blocks that exist. Their files go when their dataset is collected. */
+import { statSync } from 'node:fs';
 import { Session } from 'node:inspector';
 import { publish } from '../../core/events.ts';
 import type { Dataset } from '../../engine/job.ts';
@@ -37,7 +38,7 @@ export class Store {
   readonly #onRemoved: (paths: string[]) => void;
   readonly #productions = new WeakMap<object, Production>();
   readonly #collected = new FinalizationRegistry<Production>((production) => this.clear(production));
-  readonly #owners = new Map<string, Production>();
+  readonly #owners = new Map<string, { production: Production; task: number; bytes: number }>();
   #newFiles = 0;
   #newBytes = 0;
 
@@ -59,7 +60,7 @@ export class Store {
   add(production: Production, task: number, output: Output): void {
     production.outputs.set(task, output);
     if (!output.path) return;
-    this.#owners.set(output.path, production);
+    this.#owners.set(output.path, { production, task, bytes: output.bytes });
     this.#newBytes += output.bytes;
     this.#newFiles++;
   }
@@ -75,13 +76,14 @@ export class Store {
     return production.outputs.get(partition)!.partitions.get(partition) ?? [];
   }
 
-  /** Forgets the output that a file held, so that it is computed again. */
-  lose(path: string): void {
-    const production = this.#owners.get(path);
-    for (const [task, output] of production?.outputs ?? []) {
-      if (output.path === path) production!.outputs.delete(task);
+  /** Forgets the output that a file held, so that it is computed again. Files are seldom lost alone, so all are checked. */
+  lose(lostPath: string): void {
+    if (!this.#owners.has(lostPath)) return;
+    for (const [path, { production, task, bytes }] of this.#owners) {
+      if (path !== lostPath && statSync(path, { throwIfNoEntry: false })?.size === bytes) continue;
+      production.outputs.delete(task);
+      this.#remove([path]);
     }
-    this.#remove([path]);
   }
 
   clear(production: Production): void {

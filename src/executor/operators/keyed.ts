@@ -52,7 +52,10 @@ export async function cogroup({ inputs, workspace }: Call): Promise<Flow> {
     mergeResults: (groups, more) => groups.map((list, index) => appendAll(list, more[index])),
   };
   const aggregator = new Aggregator(combiner, workspace);
-  for (; side < inputs.length; side++) await feed(inputs[side], aggregator.table);
+  for (; side < inputs.length; side++) {
+    await feed(inputs[side], aggregator.table);
+    aggregator.table.flush();
+  }
   return flowOfPairs(aggregator.results());
 }
 

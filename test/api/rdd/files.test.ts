@@ -51,20 +51,32 @@ test('saved text is read back, and never overwrites', async () => {
 test('a save has one file a partition, or leaves nothing', { skip: remote }, async () => {
   const parent = join(folder, 'parts');
   await sc.range(0, 3, 1, 2).saveAsTextFile(join(parent, 'good'));
-  await assert.rejects(sc.range(4).map((n) => n.missing.field).saveAsTextFile(join(parent, 'bad')), /TypeError/);
+  await assert.rejects(
+    sc
+      .range(4)
+      .map((n) => n.missing.field)
+      .saveAsTextFile(join(parent, 'bad')),
+    /TypeError/,
+  );
   assert.deepEqual(readdirSync(parent), ['good']);
   assert.deepEqual(readdirSync(join(parent, 'good')), ['_SUCCESS', 'part-00000', 'part-00001']);
   assert.equal(readFileSync(join(parent, 'good', 'part-00001'), 'utf8'), '1\n2\n');
 });
 
 test('object files and checkpoints keep records as they are', async () => {
-  const records = [[new Date(5), new Map([[1n, 'a']])], [null, new Int32Array([1])]];
+  const records = [
+    [new Date(5), new Map([[1n, 'a']])],
+    [null, new Int32Array([1])],
+  ];
   await sc.parallelize(records).saveAsObjectFile(join(folder, 'objects'));
   assert.deepEqual(await sc.objectFile(join(folder, 'objects')).collect(), records);
   await assert.rejects(sc.objectFile(file('plain', 'some other text')).count(), /not an object file/);
 
   sc.setCheckpointDir(join(folder, 'checkpoints'));
-  const random = sc.range(4).map(() => Math.random()).checkpoint();
+  const random = sc
+    .range(4)
+    .map(() => Math.random())
+    .checkpoint();
   assert.deepEqual(await random.collect(), await random.collect());
   assert.ok(existsSync(random.getCheckpointFile()));
   assert.doesNotMatch(random.toDebugString(), /range/);

@@ -16,7 +16,13 @@ test('a closure that changes a record never changes what is cached', async () =>
 
 test('a cached RDD is computed once, until it is unpersisted', async () => {
   const calls = sc.accumulator(0);
-  const cached = sc.range(0, 10, 1, 2).map((n) => { calls.add(1); return n + Math.random(); }).persist('DISK_ONLY');
+  const cached = sc
+    .range(0, 10, 1, 2)
+    .map((n) => {
+      calls.add(1);
+      return n + Math.random();
+    })
+    .persist('DISK_ONLY');
   const first = await cached.collect();
   assert.deepEqual(await cached.coalesce(1).collect(), first);
   assert.equal(calls.value, 10);
@@ -27,16 +33,29 @@ test('a cached RDD is computed once, until it is unpersisted', async () => {
 
 test('instances of the user’s classes keep their class, and are keys by value', async () => {
   class Point {
-    constructor(x, y) { this.x = x; this.y = y; }
-    norm() { return Math.hypot(this.x, this.y); }
+    constructor(x, y) {
+      this.x = x;
+      this.y = y;
+    }
+    norm() {
+      return Math.hypot(this.x, this.y);
+    }
   }
-  const counts = sc.range(0, 4, 1, 2).map(() => [new Point(3, 4), 1]).reduceByKey((a, b) => a + b);
-  assert.deepEqual(await counts.map(([point, n]) => [point instanceof Point, point.norm(), n]).collect(), [[true, 5, 4]]);
+  const counts = sc
+    .range(0, 4, 1, 2)
+    .map(() => [new Point(3, 4), 1])
+    .reduceByKey((a, b) => a + b);
+  assert.deepEqual(await counts.map(([point, n]) => [point instanceof Point, point.norm(), n]).collect(), [
+    [true, 5, 4],
+  ]);
   assert.deepEqual(await counts.keys().collect(), [new Point(3, 4)]);
 });
 
 test('decimals are keys by value, and sum exactly', async () => {
-  const decimals = sc.parallelize(['1.0', '1.00', '0.1'].map((text) => new Decimal(text)), 2);
+  const decimals = sc.parallelize(
+    ['1.0', '1.00', '0.1'].map((text) => new Decimal(text)),
+    2,
+  );
   assert.equal(await decimals.distinct().count(), 2);
   assert.equal(String(await decimals.sum()), '2.10');
   assert.equal(await sc.parallelize([2n ** 60n, 1]).sum(), 2n ** 60n + 1n);
@@ -48,7 +67,13 @@ test('bad records and results are named', async () => {
   await assert.rejects(numbers.map(async (n) => n).count(), /mapAsync/);
   await assert.rejects(numbers.filter(async () => false).count(), /mapAsync/);
   await assert.rejects(numbers.flatMap((n) => n).count(), { condition: 'NOT_ITERABLE' });
-  await assert.rejects(numbers.keyBy((n) => new RegExp(`${n}`)).groupByKey().count(), { condition: 'INVALID_KEY' });
+  await assert.rejects(
+    numbers
+      .keyBy((n) => new RegExp(`${n}`))
+      .groupByKey()
+      .count(),
+    { condition: 'INVALID_KEY' },
+  );
   await assert.rejects(numbers.zip(numbers.filter((n) => n)).count(), { condition: 'ZIP_LENGTH_MISMATCH' });
   assert.throws(() => numbers.map('n'), { condition: 'NOT_CALLABLE' });
   assert.throws(() => numbers.repartition(0), { condition: 'VALUE_OUT_OF_BOUNDS' });
@@ -86,24 +111,42 @@ test('broadcast variables and accumulators', async () => {
   const seen = sc.accumulator([], { zero: () => [], addInPlace: (all, more) => all.concat(more) });
   await sc.range(3).foreach((n) => seen.add([nested.value.table.value.get(n)]));
   assert.deepEqual(seen.value.sort(), ['value 0', 'value 1', 'value 2']);
-  await assert.rejects(sc.range(1).map(() => seen.value).count(), { condition: 'VALUE_NOT_ACCESSIBLE' });
+  await assert.rejects(
+    sc
+      .range(1)
+      .map(() => seen.value)
+      .count(),
+    { condition: 'VALUE_NOT_ACCESSIBLE' },
+  );
   table.destroy();
   assert.throws(() => sc.range(1).map(() => table.value), /destroyed/);
 });
 
 test('sampling for a sort does not count in accumulators', async () => {
   const calls = sc.accumulator(0);
-  await sc.range(0, 100, 1, 2).map((n) => { calls.add(1); return [-n, n]; }).sortByKey().count();
+  await sc
+    .range(0, 100, 1, 2)
+    .map((n) => {
+      calls.add(1);
+      return [-n, n];
+    })
+    .sortByKey()
+    .count();
   assert.equal(calls.value, 100);
 });
 
 test('partitioners place keys, and co-partitioned RDDs join with no shuffle', async () => {
   class BySign extends Partitioner {
     numPartitions = 2;
-    getPartition(key) { return key < 0 ? 0 : 1; }
+    getPartition(key) {
+      return key < 0 ? 0 : 1;
+    }
   }
   const pairs = sc.parallelize([-2, -1, 0, 1, 2], 2).keyBy((n) => n);
-  assert.deepEqual(await pairs.partitionBy(new BySign()).keys().glom().collect(), [[-2, -1], [0, 1, 2]]);
+  assert.deepEqual(await pairs.partitionBy(new BySign()).keys().glom().collect(), [
+    [-2, -1],
+    [0, 1, 2],
+  ]);
   assert.deepEqual(await pairs.partitionBy(3).keys().glom().collect(), [[0], [-2, 1], [-1, 2]]);
   const both = pairs.partitionBy(3).join(pairs.reduceByKey((a) => a, 3).mapValues(String));
   assert.equal(await both.count(), 5);
@@ -114,7 +157,10 @@ test('partitioners place keys, and co-partitioned RDDs join with no shuffle', as
 test('the measured size and the threshold choose the join', async () => {
   const large = sc.range(0, 2000, 1, 2).keyBy((n) => n);
   // Only a measurement can tell that this side is small.
-  const small = sc.range(0, 3000, 1, 2).filter((n) => n < 3).keyBy((n) => n);
+  const small = sc
+    .range(0, 3000, 1, 2)
+    .filter((n) => n < 3)
+    .keyBy((n) => n);
   const strategyOf = async (rdd) => {
     await rdd.count();
     return /\((.*?)\)\[/.exec(rdd.toDebugString().slice(3))[1];
@@ -130,7 +176,10 @@ test('the measured size and the threshold choose the join', async () => {
 });
 
 test('a local checkpoint cuts the lineage', async () => {
-  const doubled = sc.range(5).map((n) => n * 2).localCheckpoint();
+  const doubled = sc
+    .range(5)
+    .map((n) => n * 2)
+    .localCheckpoint();
   assert.equal(await doubled.sum(), 20);
   assert.ok(doubled.isCheckpointed());
   assert.doesNotMatch(doubled.toDebugString(), /range/);
@@ -138,8 +187,14 @@ test('a local checkpoint cuts the lineage', async () => {
 });
 
 test('a task knows its partition, and reads it in batches after an asynchronous step', async () => {
-  const parts = sc.range(0, 6, 1, 2).mapAsync(async (n) => n).mapPartitions((part) => [[TaskContext.get().partitionId(), ...batches(part, 2)]]);
-  assert.deepEqual(await parts.collect(), [[0, [0, 1], [2]], [1, [3, 4], [5]]]);
+  const parts = sc
+    .range(0, 6, 1, 2)
+    .mapAsync(async (n) => n)
+    .mapPartitions((part) => [[TaskContext.get().partitionId(), ...batches(part, 2)]]);
+  assert.deepEqual(await parts.collect(), [
+    [0, [0, 1], [2]],
+    [1, [3, 4], [5]],
+  ]);
   assert.equal(TaskContext.get(), null);
 });
 
@@ -151,13 +206,34 @@ test('mapAsync retries one record, and times it out', async () => {
   };
   assert.deepEqual(await sc.range(3).mapAsync(flaky, { retries: 2 }).collect(), [1, 2, 3]);
   await assert.rejects(sc.range(3).mapAsync(flaky, { retries: 1 }).collect(), /not yet/);
-  await assert.rejects(sc.range(1).mapAsync(() => new Promise(() => {}), { timeout: 20 }).count(), { condition: 'MAP_ASYNC_TIMEOUT' });
+  await assert.rejects(
+    sc
+      .range(1)
+      .mapAsync(() => new Promise(() => {}), { timeout: 20 })
+      .count(),
+    { condition: 'MAP_ASYNC_TIMEOUT' },
+  );
 });
 
 test('empty RDDs go through every kind of step', async () => {
   const empty = sc.emptyRDD();
-  assert.deepEqual(await empty.union(empty).reduceByKey((a) => a).sortByKey().join(empty).zipWithIndex().collect(), []);
+  assert.deepEqual(
+    await empty
+      .union(empty)
+      .reduceByKey((a) => a)
+      .sortByKey()
+      .join(empty)
+      .zipWithIndex()
+      .collect(),
+    [],
+  );
   assert.deepEqual(await empty.sortByKey().coalesce(1).take(1), []);
-  assert.deepEqual(await sc.parallelize([[1, 2]]).leftOuterJoin(empty).collect(), [[1, [2, null]]]);
+  assert.deepEqual(
+    await sc
+      .parallelize([[1, 2]])
+      .leftOuterJoin(empty)
+      .collect(),
+    [[1, [2, null]]],
+  );
   assert.equal(await empty.sum(), 0);
 });

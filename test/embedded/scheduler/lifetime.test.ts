@@ -17,7 +17,8 @@ async function runDriver(t, ending) {
   const driver = spawn(process.execPath, [DRIVER, ending, folder], { stdio: ['ignore', 'pipe', 'inherit'] });
   const exited = once(driver, 'exit');
   const pids = [];
-  for await (const line of createInterface(driver.stdout)) if (pids.push(line) === 2 && ending === 'busy') driver.kill('SIGKILL');
+  for await (const line of createInterface(driver.stdout))
+    if (pids.push(line) === 2 && ending === 'busy') driver.kill('SIGKILL');
   const [code] = await exited;
   return { code, pids, left: readdirSync(folder, { recursive: true }).sort() };
 }

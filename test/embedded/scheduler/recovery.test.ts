@@ -8,7 +8,10 @@ import { after, test } from 'node:test';
 import { onEngineEvent, SparkSession, TaskContext } from 'faisca';
 
 const local = mkdtempSync(join(tmpdir(), 'rdd-recovery-'));
-const spark = await SparkSession.builder.master('local[2]').config({ 'spark.local.dir': local, 'spark.executor.memory': '64m' }).create();
+const spark = await SparkSession.builder
+  .master('local[2]')
+  .config({ 'spark.local.dir': local, 'spark.executor.memory': '64m' })
+  .create();
 const sc = spark.sparkContext;
 after(async () => {
   await spark.stop();
@@ -16,7 +19,10 @@ after(async () => {
   rmSync(local, { recursive: true });
 });
 
-const scratchFiles = (purpose) => readdirSync(local, { recursive: true }).filter((name) => name.includes(`/${purpose}-`)).map((name) => join(local, name));
+const scratchFiles = (purpose) =>
+  readdirSync(local, { recursive: true })
+    .filter((name) => name.includes(`/${purpose}-`))
+    .map((name) => join(local, name));
 
 async function eventsOf(work) {
   const events = [];
@@ -34,13 +40,25 @@ test('a killed executor and a thrown error cost a retry, and count once', async 
     if (n === 80 && attempt < 2) throw new Error('flaky');
     return [n % 2, n];
   });
-  assert.deepEqual(await pairs.reduceByKey((a, b) => a + b).sortByKey().collect(), [[0, 2450], [1, 2500]]);
+  assert.deepEqual(
+    await pairs
+      .reduceByKey((a, b) => a + b)
+      .sortByKey()
+      .collect(),
+    [
+      [0, 2450],
+      [1, 2500],
+    ],
+  );
   assert.equal(calls.value, 100);
 });
 
 test('a finished stage is skipped, and lost files are computed again from lineage', async () => {
   const calls = sc.accumulator(0);
-  const pairs = sc.range(0, 40_000, 1, 4).map((n) => { calls.add(1); return [n, n]; });
+  const pairs = sc.range(0, 40_000, 1, 4).map((n) => {
+    calls.add(1);
+    return [n, n];
+  });
   const sums = pairs.reduceByKey((a, b) => a + b).values();
   const tasksRun = async () => {
     const events = await eventsOf(async () => assert.equal(await sums.sum(), 799_980_000));
@@ -57,23 +75,36 @@ test('a finished stage is skipped, and lost files are computed again from lineag
 });
 
 test('many lost files are all found', async () => {
-  const sums = sc.range(0, 100_000, 1, 20).keyBy((n) => n).reduceByKey((a, b) => a + b, 2);
+  const sums = sc
+    .range(0, 100_000, 1, 20)
+    .keyBy((n) => n)
+    .reduceByKey((a, b) => a + b, 2);
   assert.equal(await sums.count(), 100_000);
   for (const path of scratchFiles('shuffle')) rmSync(path);
   assert.equal(await sums.count(), 100_000);
 });
 
 test('a function that swallows a lost input does not give a partial answer', async () => {
-  const counts = sc.range(0, 20_000, 1, 2).repartition(1).mapPartitions((part) => {
-    try { return [[...part].length]; } catch { return [-1]; }
-  });
+  const counts = sc
+    .range(0, 20_000, 1, 2)
+    .repartition(1)
+    .mapPartitions((part) => {
+      try {
+        return [[...part].length];
+      } catch {
+        return [-1];
+      }
+    });
   await counts.count();
   for (const path of scratchFiles('shuffle')) rmSync(path);
   assert.deepEqual(await counts.collect(), [20_000]);
 });
 
 test('a cache larger than memory is right, and unpersist frees its files', async () => {
-  const cached = sc.range(0, 48, 1, 12).map((n) => new Uint8Array(1 << 20).fill(n)).cache();
+  const cached = sc
+    .range(0, 48, 1, 12)
+    .map((n) => new Uint8Array(1 << 20).fill(n))
+    .cache();
   for (let round = 0; round < 2; round++) assert.equal(await cached.map((bytes) => bytes.at(-1)).sum(), 1128);
   assert.equal(scratchFiles('cache').length, 12);
   await cached.unpersist().take(0);
@@ -88,8 +119,16 @@ test('a shuffle larger than memory spills', async () => {
 
 test('a stray error or a promise that cannot settle fails the job, not the driver', async () => {
   const one = sc.range(0, 1, 1, 1);
-  await assert.rejects(one.foreach(() => new Promise(() => {})), { condition: 'TASK_NEVER_SETTLED' });
-  const stray = () => new Promise(() => setTimeout(() => { throw new Error('from a timer'); }));
+  await assert.rejects(
+    one.foreach(() => new Promise(() => {})),
+    { condition: 'TASK_NEVER_SETTLED' },
+  );
+  const stray = () =>
+    new Promise(() =>
+      setTimeout(() => {
+        throw new Error('from a timer');
+      }),
+    );
   await assert.rejects(one.foreach(stray), /from a timer/);
 });
 
@@ -106,8 +145,16 @@ test('a job that never ends can be canceled, by its signal or its group', async 
 
 test('concurrent jobs compute what they share once', async () => {
   const calls = sc.accumulator(0);
-  const cached = sc.range(0, 10, 1, 3).map((n) => { calls.add(1); return n; }).cache();
-  const events = await eventsOf(async () => assert.deepEqual(await Promise.all([cached.sum(), cached.count(), cached.first()]), [45, 10, 0]));
+  const cached = sc
+    .range(0, 10, 1, 3)
+    .map((n) => {
+      calls.add(1);
+      return n;
+    })
+    .cache();
+  const events = await eventsOf(async () =>
+    assert.deepEqual(await Promise.all([cached.sum(), cached.count(), cached.first()]), [45, 10, 0]),
+  );
   assert.equal(events.filter(({ kind }) => kind === 'partitionStored').length, 3);
   assert.equal(calls.value, 10);
 });
@@ -117,13 +164,18 @@ test('the concurrency of mapAsync bounds all its tasks together', async () => {
   let most = 0;
   const server = createServer((request, response) => {
     most = Math.max(most, ++open);
-    setTimeout(() => { open--; response.end(request.url.slice(1)); }, 15);
+    setTimeout(() => {
+      open--;
+      response.end(request.url.slice(1));
+    }, 15);
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const url = `http://127.0.0.1:${server.address().port}`;
   try {
     for (const concurrency of [1, 4]) {
-      const replies = sc.range(0, 16, 1, 4).mapAsync(async (n) => Number(await (await fetch(`${url}/${n}`)).text()), { concurrency });
+      const replies = sc
+        .range(0, 16, 1, 4)
+        .mapAsync(async (n) => Number(await (await fetch(`${url}/${n}`)).text()), { concurrency });
       assert.deepEqual(await replies.collect(), [...Array(16).keys()]);
       assert.ok(most <= concurrency && most > concurrency / 4, `${most} calls at once`);
     }
