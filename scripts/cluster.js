@@ -133,9 +133,15 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const cluster = await startCluster({
     port: process.env.PORT && Number(process.env.PORT),
     token: process.env.SPARK_CONNECT_AUTHENTICATE_TOKEN,
+    memory: process.env.SPARK_EXECUTOR_MEMORY,
   });
   console.log(`Spark is up: ${cluster.url}\nMaster: ${cluster.master}\nLogs: ${cluster.folder}`);
-  const env = { ...process.env, SPARK_REMOTE: cluster.url, FAISCA_TEST_REMOTE: cluster.url };
+  const env = {
+    ...process.env,
+    SPARK_REMOTE: cluster.url,
+    FAISCA_TEST_REMOTE: cluster.url,
+    FAISCA_CLUSTER_MASTER: cluster.master,
+  };
   const finished = command ? [once(spawn(command, args, { env, stdio: 'inherit' }), 'exit')] : [];
   try {
     const [status] = await Promise.race([interrupted, ...finished]);

@@ -3,9 +3,10 @@ import { type DataFrame, SparkSession } from 'faisca';
 import { cell } from './cells.ts';
 import type { Answer, Step } from './workload.ts';
 
-/** A session on two cores, with a temp view over each of these Parquet files. */
+/** A session on two cores, here or under `npm run cluster`, with a temp view over each of these Parquet files. */
 export async function startFaisca(tables: Readonly<Record<string, string>> = {}): Promise<SparkSession> {
-  const spark = await SparkSession.builder.master('local[2]').config('spark.sql.session.timeZone', 'UTC').getOrCreate();
+  const master = process.env.FAISCA_CLUSTER_MASTER ? process.env.SPARK_REMOTE! : 'local[2]';
+  const spark = await SparkSession.builder.master(master).config('spark.sql.session.timeZone', 'UTC').getOrCreate();
   for (const [name, path] of Object.entries(tables)) await spark.read.parquet(path).createOrReplaceTempView(name);
   return spark;
 }

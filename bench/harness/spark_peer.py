@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import inspect
 import json
 import math
 import os
@@ -59,12 +60,22 @@ def frame_step(name: str, build: Callable[[], DataFrame]) -> Step:
     return Step(name, run, lambda result: frame_answer(*result))
 
 
+def start_session(uses_rdds: bool) -> SparkSession:
+    """Under `npm run cluster` it is a client of the Connect server, or for RDDs an application of the same size."""
+    master, remote = os.environ.get("FAISCA_CLUSTER_MASTER"), os.environ.pop("SPARK_REMOTE", None)
+    if master and not uses_rdds:
+        return SparkSession.builder.remote(remote).config("spark.sql.session.timeZone", "UTC").getOrCreate()
+    cores = {"spark.cores.max": "2", "spark.executor.cores": "1"} if master else {}
+    spark = SparkSession.builder.master(master or "local[2]").config(map=SETTINGS | cores).getOrCreate()
+    spark.sparkContext.setLogLevel("ERROR")
+    return spark
+
+
 def measure(contestant: Callable[[SparkSession, Any], list[Step]]) -> None:
     with open(sys.argv[1]) as file:
         job = json.load(file)
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-    spark = SparkSession.builder.master("local[2]").config(map=SETTINGS).getOrCreate()
-    spark.sparkContext.setLogLevel("ERROR")
+    spark = start_session(uses_rdds="sparkContext" in inspect.getsource(sys.modules[contestant.__module__]))
     steps = contestant(spark, job["input"])
     results: list[dict] = [{"name": step.name, "seconds": []} for step in steps]
     for round_number in range(1, job["rounds"] + 1):

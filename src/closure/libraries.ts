@@ -95,11 +95,12 @@ function note(value: unknown, module: LibraryModule, path: string[]): void {
   }
 }
 
-/** Notes the functions that hang off an exported value, such as static methods. */
+/** Notes the functions that hang off an exported value, such as static methods, and a class's prototype. */
 function noteMethods(holder: unknown, module: LibraryModule, path: string[]): void {
   if (!isIndexable(holder) || typeof holder === 'symbol' || types.isProxy(holder)) return;
   for (const [key, value] of membersOf(holder)) {
-    if (typeof value === 'function' && key !== 'constructor') note(value, module, [...path, key]);
+    if (key === 'prototype' || (typeof value === 'function' && key !== 'constructor'))
+      note(value, module, [...path, key]);
   }
   if (module.kind === 'builtin') note(Reflect.get(holder, promisify.custom), module, [...path, PROMISE_FORM]);
 }

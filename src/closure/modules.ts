@@ -82,7 +82,8 @@ export function bindingsOfOwn(file: string): Variables | undefined {
   if (!ownBindings.has(file)) {
     const witnesses: Map<string, AnyFunction> | undefined = Reflect.get(globalThis, Symbol.for('faisca.files'));
     const witness = witnesses?.get(OWN_ROOT + file);
-    if (witness) ownBindings.set(file, functionInternals(witness).scopes[0]);
+    // A test runner that wraps the file spreads its bindings over two scopes.
+    if (witness) ownBindings.set(file, Object.assign({}, ...functionInternals(witness).scopes.slice(0, 2).reverse()));
   }
   return ownBindings.get(file);
 }

@@ -17,10 +17,11 @@ import { Artifacts } from './client/artifacts.ts';
 import { checkReachable } from './client/channel.ts';
 import { commandExecution, execution } from './client/execution.ts';
 import { RemoteSession } from './client/remote-session.ts';
-import { batchesOf, outcomeOf } from './client/results.ts';
+import { batchesOf, outcomeOf, rowsOf } from './client/results.ts';
 import type { Closures } from './closures.ts';
 import { connectorView } from './connectors.ts';
 import { Encoding, type EncodingServices, ServerRows, schemaOf } from './encoding.ts';
+import { placeFailure } from './failing-step.ts';
 import { LocalRows } from './local-rows.ts';
 import { forget, retain } from './retained.ts';
 import { runStatement } from './statements.ts';
@@ -138,6 +139,15 @@ class ClusterEngine implements Engine, JobEngine {
     });
   }
 
+  async isCached(name: readonly string[]): Promise<boolean> {
+    const question = relation({
+      case: 'catalog',
+      value: { catType: { case: 'isCached', value: { tableName: tablePath(name) } } },
+    });
+    const [[answer]] = await rowsOf(execution(this.#session, { case: 'root', value: question }, { isQuiet: true }));
+    return answer === true;
+  }
+
   async runJob(job: Job, options?: JobOptions): Promise<JobResult> {
     return (await this.#services.closures()).jobs.run(job, options);
   }
@@ -184,6 +194,8 @@ class ClusterEngine implements Engine, JobEngine {
       case 'unpersist': {
         const level = command.kind === 'persist' ? { storageLevel: storageLevel(command.storageLevel) } : {};
         const value = { relation: await encoding.relation(command.input), ...level };
+        // Spark then keeps the analysed plan, in which uuid() and its kin have the seeds that the cache is found by.
+        await schemaOf(this.#session, value.relation, encoding.options);
         await this.#session.analyze({ case: command.kind, value }, encoding.options);
         return;
       }
@@ -225,7 +237,13 @@ class ClusterEngine implements Engine, JobEngine {
     const release = await this.#views.hold();
     try {
       const encoding = new Encoding(this.#services, { signal });
-      return await send(await encoding.relation(plan), encoding.options);
+      const root = await encoding.relation(plan);
+      return await send(root, encoding.options).catch(async (error) => {
+        await placeFailure(error, plan, async (step) =>
+          schemaOf(this.#session, await encoding.relation(step), { signal }),
+        );
+        throw error;
+      });
     } finally {
       release();
     }

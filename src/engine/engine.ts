@@ -34,7 +34,7 @@ export interface Engine extends JobEngine {
   /** Gives a plan where the command says so. */
   command(command: Command, options?: ExecuteOptions): Promise<Plan | undefined>;
   /** Whether the table or view of this name is cached. SQL has no way to ask. */
-  isCached?(name: readonly string[]): Promise<boolean>;
+  isCached(name: readonly string[]): Promise<boolean>;
   /** A session with its own views and settings, on the same resources. */
   newSession(): Promise<Engine>;
   /** Frees this session. The shared resources go with the last one. */

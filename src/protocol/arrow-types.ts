@@ -85,7 +85,7 @@ function supportedType(type: Arrow.DataType): T.DataType | false {
     case Type.Bool:
       return T.BOOLEAN;
     case Type.Int:
-      return type.signed && INTEGERS[type.bitWidth];
+      return type.signed ? INTEGERS[type.bitWidth] : (INTEGERS[2 * type.bitWidth] ?? new T.DecimalType(20, 0));
     case Type.Float:
       return (
         type.precision !== Arrow.Precision.HALF && (type.precision === Arrow.Precision.SINGLE ? T.FLOAT : T.DOUBLE)
@@ -99,7 +99,9 @@ function supportedType(type: Arrow.DataType): T.DataType | false {
     case Type.LargeBinary:
       return T.BINARY;
     case Type.Date:
-      return type.unit === Arrow.DateUnit.DAY && T.DATE;
+      return T.DATE;
+    case Type.Dictionary:
+      return typeOfArrow(type.dictionary);
     case Type.Timestamp:
       return type.timezone ? T.TIMESTAMP : T.TIMESTAMP_NTZ;
     case Type.Duration:

@@ -3,10 +3,12 @@ import * as Arrow from '@uwdata/flechette';
 import type { Batch, BytesVector, FixedVector, ListVector, StructVector, Vector } from '../core/batch/batch.ts';
 import { vectorOf } from '../core/batch/build.ts';
 import { bytesOf, isValid, layoutOf, validityBytes } from '../core/batch/layout.ts';
-import { datumReader, readAll } from '../core/batch/read.ts';
+import { datumReader, readAll, withNulls } from '../core/batch/read.ts';
 import { sliceBatch } from '../core/batch/reshape.ts';
+import type { Datum } from '../core/datum.ts';
 import { SparkError } from '../core/errors.ts';
 import type { DataType, StructType } from '../core/types.ts';
+import { MILLIS_PER_DAY } from '../core/values/dates.ts';
 import { arrowField, structOfArrow, typeOfArrow } from './arrow-types.ts';
 
 /** The buffers of one column of one record batch, as Flechette reads and writes them. */
@@ -18,6 +20,7 @@ interface ArrowData {
   readonly values?: ArrayBufferView;
   readonly offsets?: Int32Array | BigInt64Array;
   readonly children?: readonly ArrowData[];
+  readonly dictionary?: { readonly data: readonly ArrowData[] };
 }
 
 const EMPTY = new Uint8Array(0);
@@ -116,11 +119,29 @@ function checkType(expected: DataType, actual: DataType): void {
   );
 }
 
+/** Reads a row of the forms that Spark's layout has no place for: dictionaries, unsigned integers and 64-bit dates. */
+function foreignReader(
+  type: DataType,
+  { type: form, values, dictionary }: ArrowData,
+): ((row: number) => Datum) | undefined {
+  const numbers = values as Int32Array | BigInt64Array;
+  if (form.typeId === Arrow.Type.Dictionary) {
+    const entries = dictionary!.data.flatMap((part) => readAll(part.length, datumReader(type, toVector(type, part))));
+    return (row) => entries[Number(numbers[row])];
+  }
+  if (form.typeId === Arrow.Type.Int && !form.signed)
+    return (row) => (form.bitWidth < 32 ? numbers[row] : BigInt(numbers[row]));
+  if (form.typeId !== Arrow.Type.Date || form.unit === Arrow.DateUnit.DAY) return undefined;
+  return (row) => Math.floor(Number(numbers[row]) / MILLIS_PER_DAY);
+}
+
 function toVector(type: DataType, data: ArrowData): Vector {
   const { length, nullCount } = data;
   if (data.type.typeId === Arrow.Type.Null) return vectorOf(type, new Array(length).fill(null));
   checkType(type, typeOfArrow(data.type));
   const validity = nullCount > 0 ? data.validity! : null;
+  const foreign = foreignReader(type, data);
+  if (foreign) return vectorOf(type, readAll(length, withNulls(validity, foreign)));
   const bytes = bytesOf(data.values ?? EMPTY);
   if (type.kind === 'boolean') {
     return { layout: 'fixed', validity, values: new Uint8Array(length).map((_, row) => Number(isValid(bytes, row))) };

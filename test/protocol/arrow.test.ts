@@ -1,6 +1,18 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { largeUtf8, TimeUnit, tableFromArrays, tableFromIPC, tableToIPC, timestamp } from '@uwdata/flechette';
+import {
+  dateMillisecond,
+  dictionary,
+  largeUtf8,
+  TimeUnit,
+  tableFromArrays,
+  tableFromIPC,
+  tableToIPC,
+  timestamp,
+  uint8,
+  uint64,
+  utf8,
+} from '@uwdata/flechette';
 import fc from 'fast-check';
 import { batchOfDatums } from '../../src/core/batch/build.ts';
 import { datumsOf } from '../../src/core/batch/read.ts';
@@ -46,4 +58,20 @@ test('large strings and other time units are read, and a wrong type is refused',
   assert.deepEqual(decodeArrow(stream).batches.flatMap(datumsOf), [['a', 5000n]]);
   const wrong = new StructType().add('text', INT).add('at', INT);
   assert.throws(() => decodeArrow(stream, wrong), { condition: 'ARROW_TYPE_MISMATCH' });
+});
+
+test('dictionaries, unsigned integers and 64-bit dates become the nearest Spark types', () => {
+  const types = { word: dictionary(utf8()), small: uint8(), large: uint64(), day: dateMillisecond() };
+  const columns = {
+    word: ['a', null],
+    small: [255, 0],
+    large: [2n ** 64n - 1n, 0n],
+    day: [new Date(-86_400_000), null],
+  };
+  const { schema, batches } = decodeArrow(tableToIPC(tableFromArrays(columns, { types }), {}));
+  assert.equal(schema.simpleString(), 'struct<word:string,small:smallint,large:decimal(20,0),day:date>');
+  assert.deepEqual(batches.flatMap(datumsOf), [
+    ['a', 255, 2n ** 64n - 1n, -1],
+    [null, 0, 0n, null],
+  ]);
 });

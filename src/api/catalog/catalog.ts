@@ -1,4 +1,4 @@
-import { notImplemented, SparkError } from '../../core/errors.ts';
+import { SparkError } from '../../core/errors.ts';
 import { parseTableName } from '../../parser/index.ts';
 import { textArgument } from '../dataframe/arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
@@ -190,9 +190,7 @@ export class Catalog {
   /** Whether a table or view is cached. */
   isCached(tableName: string): Promise<boolean> {
     const { runtime } = this.#session;
-    return runtime.run(
-      () => runtime.engine.isCached?.(nameOf(tableName)) ?? Promise.reject(notImplemented('isCached on this engine')),
-    );
+    return runtime.run(() => runtime.engine.isCached(nameOf(tableName)));
   }
 
   /** Frees all cached tables and frames. */

@@ -2,7 +2,7 @@
 
 CONFIG (JSON) and PAYLOAD (bytes that only Node reads) are set by the pickle that carries this file.
 """
-import base64, ctypes, fcntl, glob, gzip, json, os, shutil, signal, socket, struct, subprocess, sys, types
+import base64, ctypes, fcntl, gc, glob, gzip, json, os, shutil, signal, socket, struct, subprocess, sys, types, zipimport
 
 import pyarrow as pa
 from pyspark import SparkFiles, TaskContext
@@ -97,6 +97,15 @@ def stream_of(batch):
     return memoryview(sink.getvalue())
 
 
+def shorten_next_task():
+    """Between tasks the worker collects garbage and reads the index of each zip on its path once for each package."""
+    if not gc.get_freeze_count():
+        gc.freeze()
+    for path, importer in list(sys.path_importer_cache.items()):
+        if isinstance(importer, zipimport.zipimporter):
+            del sys.path_importer_cache[path]
+
+
 def report(updates):
     """The worker sends its accumulators when the task has succeeded, and Spark Connect passes them to the client."""
     value = "FAISCA_UPDATES<%s>" % base64.b64encode(updates).decode()
@@ -131,6 +140,7 @@ def exchange(batches):
         node.process.kill()
         raise refusal("EXECUTOR_LOST", config["lostNode"] % node.process.wait()) from None
     finally:
+        shorten_next_task()
         if state.get(key) is not node:
             node.process.kill()
             node.process.wait()
@@ -143,4 +153,22 @@ def scalar(arguments):
     return (batch.column(0) for batch in exchange(batches))
 
 
-command = (scalar if config["scalar"] else exchange, _parse_datatype_json_string(config["type"]))
+def scalar_as_pandas(arguments):
+    """Spark 4.0 has only pandas UDFs, whose conversions lose values. For this task they pass Arrow through instead."""
+    import pandas as pd
+    from unittest.mock import patch
+    from pyspark.sql.pandas.serializers import ArrowStreamPandasUDFSerializer
+
+    results = []
+    with patch.multiple(
+        ArrowStreamPandasUDFSerializer,
+        arrow_to_pandas=lambda _, column: column.chunk(0),
+        _create_batch=lambda _, series: pa.RecordBatch.from_arrays([results.pop()], ["_0"]),
+    ):
+        for array in scalar(arguments):
+            results.append(array)
+            yield pd.Series(False, index=range(len(array)))
+
+
+FORMS = {"mapInArrow": exchange, "scalarArrow": scalar, "scalarPandas": scalar_as_pandas}
+command = (FORMS[config["form"]], _parse_datatype_json_string(config["type"]))

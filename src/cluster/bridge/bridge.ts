@@ -7,7 +7,8 @@ import { create } from '@bufbuild/protobuf';
 import { OWN_ROOT, packageUses, portablePath } from '../../closure/index.ts';
 import { SparkError } from '../../core/errors.ts';
 import { bytesSetting, textSetting } from '../../core/settings.ts';
-import { type DataType, StructType } from '../../core/types.ts';
+import { BOOLEAN, type DataType, StructType } from '../../core/types.ts';
+import { listedFiles } from '../../executor/spark-files.ts';
 import type { BroadcastData } from '../../executor/stage.ts';
 import { encodeType } from '../../protocol/data-types.ts';
 import {
@@ -27,9 +28,8 @@ const NODE = textSetting('spark.faisca.cluster.node', 'node');
 const SHIP_NODE = textSetting('spark.faisca.cluster.shipNode', 'false');
 const NODE_MEMORY = bytesSetting('spark.faisca.cluster.nodeMemory', '1g');
 const PYTHON_VERSION = textSetting('spark.faisca.cluster.pythonVersion', '');
-const FILES = textSetting('spark.files', '');
 
-const EVAL_TYPES = { mapInArrow: 207, scalarArrow: 251 } as const;
+const EVAL_TYPES = { mapInArrow: 207, scalarArrow: 251, scalarPandas: 204 } as const;
 const BOOT = "lambda s,c,p:(lambda g:(exec(s,g),g['command'])[1])({'CONFIG':c,'PAYLOAD':p})";
 
 const ownFile = (path: string): string => fileURLToPath(`${OWN_ROOT}cluster/bridge/${path}`);
@@ -91,6 +91,7 @@ export class Bridge {
   readonly #session: RemoteSession;
   readonly #artifacts: Artifacts;
   readonly #files = new Map<string, Promise<void>>();
+  #sparkVersion: string | undefined;
 
   constructor(session: RemoteSession, artifacts: Artifacts, onUpdates: (labelled: Uint8Array) => void) {
     session.onPythonAccumulator = (pickled) => {
@@ -107,8 +108,12 @@ export class Bridge {
   }
 
   /** A function of columns. */
-  scalar(work: Work, returnType: DataType): Promise<CommonInlineUserDefinedFunction> {
-    return this.#udf(work, returnType, 'scalarArrow');
+  async scalar(work: Work, returnType: DataType): Promise<CommonInlineUserDefinedFunction> {
+    if (!this.#sparkVersion) {
+      const result = await this.#session.analyze({ case: 'sparkVersion', value: {} });
+      this.#sparkVersion = result.case === 'sparkVersion' ? result.value.version : undefined;
+    }
+    return this.#udf(work, returnType, this.#sparkVersion?.startsWith('4.0.') ? 'scalarPandas' : 'scalarArrow');
   }
 
   async sendBroadcasts(broadcasts: readonly BroadcastData[]): Promise<void> {
@@ -130,8 +135,9 @@ export class Bridge {
       node: shipped ? portablePath(shipped) : settings.read(NODE),
       shipped: shipped !== undefined,
       flags: [`--max-old-space-size=${megabytes}`, '--max-semi-space-size=32'],
-      scalar: form === 'scalarArrow',
-      type: (form === 'scalarArrow' ? outputType : new StructType()).json(),
+      form,
+      // Python checks only a scalar Arrow result against its type, and does not know every type.
+      type: { mapInArrow: new StructType(), scalarArrow: outputType, scalarPandas: BOOLEAN }[form].json(),
       missingNode:
         `The executors have no program "${settings.read(NODE)}". Install Node 20.19 or later on them, give its path ` +
         `in ${NODE.key}, or set ${SHIP_NODE.key}=true to send them the driver's.`,
@@ -153,7 +159,7 @@ export class Bridge {
   }
 
   async #sendFiles(): Promise<void> {
-    for (const file of this.#session.settings.read(FILES).split(',').filter(Boolean)) {
+    for (const file of listedFiles(this.#session.settings.get('spark.files'))) {
       if (!this.#files.has(file))
         this.#files.set(file, this.#artifacts.upload(`files/${basename(file)}`, readFileSync(file)));
       await this.#files.get(file)!.catch((error) => {

@@ -15,6 +15,7 @@ export interface ExecutionOptions extends RequestOptions {
   readonly isQuiet?: boolean;
 }
 
+const RELEASE_PAUSES_MS = [200, 2000];
 const REATTACHABLE = { requestOption: { case: 'reattachOptions', value: { reattachable: true } } } as const;
 
 /**
@@ -55,6 +56,15 @@ async function* resumedResponses(
   }
 }
 
+/** Releasing an operation that still runs interrupts it. A release can overtake the operation, and is then repeated. */
+function releaseOperation(session: RemoteSession, operationId: string, [pause, ...later]: readonly number[]): void {
+  const request = { ...session.identity, operationId, release: { case: 'releaseAll', value: {} } } as const;
+  session.inBackground(async (call) => {
+    const reply = await session.client.releaseExecute(request, call);
+    if (!reply.operationId && pause) setTimeout(releaseOperation, pause, session, operationId, later).unref();
+  });
+}
+
 function withoutAccumulators(response: ExecutePlanResponse, session: RemoteSession): ExecutePlanResponse {
   const gathered = response.observedMetrics.find(({ name }) => name === '__python_accumulator__');
   if (!gathered) return response;
@@ -76,9 +86,7 @@ export async function* execution(
   const release = (): void => {
     if (controller.signal.aborted) return;
     controller.abort();
-    // Releasing an operation that still runs interrupts it.
-    const request = { ...session.identity, operationId, release: { case: 'releaseAll', value: {} } } as const;
-    session.inBackground((call) => session.client.releaseExecute(request, call));
+    releaseOperation(session, operationId, RELEASE_PAUSES_MS);
   };
   options.signal?.addEventListener('abort', release);
   let rows = 0n;

@@ -89,6 +89,13 @@ export async function sparkFailure(error: unknown, { address, origins, details }
   const info = errorInfo(error);
   if (!info && error.code !== Code.Unknown && error.code !== Code.ResourceExhausted)
     return connectionFailure(error, address);
+  if (!info && error.rawMessage === 'Application error processing RPC') {
+    const message = 'Spark could not read the request, which happens to a plan of about 500 steps or more.';
+    return new SparkError(
+      'PLAN_TOO_DEEP',
+      `${message} Cut it with localCheckpoint(), or join steps with withColumns().`,
+    );
+  }
   const errorId = info?.get('errorId');
   const full = errorId ? await details(errorId).then(faultsOf, () => []) : [];
   const faults = full.length > 0 ? full : [{ condition: info?.get('errorClass'), message: error.rawMessage }];

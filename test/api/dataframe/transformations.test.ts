@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { functions as F, Observation, StorageLevel, Window } from 'faisca';
-import { spark } from '../../session.ts';
+import { remote, spark } from '../../session.ts';
 import { assertTable, valuesOf } from '../../table.ts';
 
 const people = spark.createDataFrame(
@@ -140,8 +140,9 @@ test('cache and checkpoint keep the rows', async () => {
   assert.equal(await cached.unpersist().storageLevel(), 'NONE');
 });
 
-test('a thousand chained steps run', async () => {
+test('a thousand chained steps run, or on a cluster are refused clearly', async () => {
   let frame = spark.range(1);
   for (let step = 0; step < 1000; step++) frame = frame.withColumn('id', F.col('id').plus(1));
-  assert.deepEqual(await frame.collect(), [{ id: 1000 }]);
+  if (remote) await assert.rejects(frame.collect(), { condition: 'PLAN_TOO_DEEP' });
+  else assert.deepEqual(await frame.collect(), [{ id: 1000 }]);
 });

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { functions as F, IntegerType, SparkError, SparkSession, StructType } from 'faisca';
-import { createSession, spark } from '../../session.ts';
+import { createSession, remote, spark } from '../../session.ts';
 
 const ENDLESS = 1e14;
-const endless = (session = spark) => session.range(ENDLESS).where('id % 7 = 9 - id % 2');
+// One partition, so that a cluster has a core left for other queries.
+const endless = (session = spark) => session.range(0, ENDLESS, 1, 1).where('id % 7 = 9 - id % 2');
 
 test('getOrCreate shares one session until it is stopped, and applies new settings to it', async () => {
   const build = () => SparkSession.builder.master('local[1]');
@@ -115,7 +116,9 @@ test('actions run side by side, and stop cancels those that remain', async () =>
 
 test('an iterator pulls rows on demand and stops when it is left', async () => {
   const seen = [];
-  for await (const { id } of spark.range(ENDLESS).toLocalIterator()) if (seen.push(id) === 3) break;
+  // Spark computes whole partitions ahead of the reader.
+  const rows = remote ? spark.range(0, 1e8, 1, 1000) : spark.range(ENDLESS);
+  for await (const { id } of rows.toLocalIterator()) if (seen.push(id) === 3) break;
   assert.deepEqual(seen, [0, 1, 2]);
 });
 
@@ -159,7 +162,7 @@ test('a wrong argument is refused where it is passed', () => {
   const wrong = (value) => value;
   assert.throws(() => spark.range(1.5), { condition: 'NOT_INT' });
   assert.throws(() => frame.where(wrong(true)), { condition: 'NOT_COLUMN' });
-  assert.throws(() => frame.select(wrong(frame.columns())), { message: /await missing/ });
+  assert.throws(() => frame.select(wrong(Promise.resolve(['id']))), { message: /await missing/ });
   assert.throws(() => frame.join(frame, 'id', 'sideways'), { condition: 'UNSUPPORTED_JOIN_TYPE' });
   assert.throws(() => frame.write.mode(wrong('replace')), { condition: 'INVALID_SAVE_MODE' });
   assert.throws(() => F.col('id').equalTo(undefined), SparkError);

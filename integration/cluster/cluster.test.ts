@@ -1,0 +1,10 @@
+// Everything that needs a Spark cluster, in one file so that one cluster serves it all.
+import { describe } from 'node:test';
+import { connectionTests } from './connection.ts';
+import { executorTests } from './executors.ts';
+import { sameProgramTests } from './same-program.ts';
+import { url } from './test-cluster.ts';
+
+describe('the connection', () => connectionTests(url));
+describe('the same program on both engines', () => sameProgramTests(url));
+describe('the executors', () => executorTests(url));
