@@ -1,7 +1,7 @@
 /** Merges the values of equal keys, in memory while they fit. */
 
 import { PairBuckets } from './buckets.ts';
-import { GrowingColumn, type PairColumns, type Values, valuesOf } from './codec/columns.ts';
+import { GrowingColumn, isNumeric, type PairColumns, type Values, valuesOf } from './codec/columns.ts';
 import { copier } from './codec/copy.ts';
 import type { PairSink } from './fusion.ts';
 import { hashKey, mix } from './keys/hash.ts';
@@ -136,6 +136,7 @@ export class Aggregator {
   readonly #workspace: Workspace;
   readonly #level: number;
   #spools: BlockSpool[] | undefined;
+  #decodedBytes = 0;
 
   constructor(combiner: Combiner, workspace: Workspace, level = 0) {
     const allowance = (): number => (level < MAX_SPILL_LEVEL ? workspace.memory.allowance : Infinity);
@@ -143,6 +144,14 @@ export class Aggregator {
     this.#combiner = combiner;
     this.#workspace = workspace;
     this.#level = level;
+  }
+
+  /** Adds decoded pairs. One string kept from a block keeps all of its text, so all that was read counts as held. */
+  addDecoded(run: PairColumns): void {
+    addRun(this.table, run);
+    if (!isNumeric(run.values)) this.#decodedBytes += columnSize(run.values);
+    if (this.#level < MAX_SPILL_LEVEL && this.#decodedBytes > this.#workspace.memory.allowance)
+      this.#spill(this.table.take());
   }
 
   results(): Iterable<PairColumns<Values>> {
@@ -156,6 +165,7 @@ export class Aggregator {
   #spill(contents: PairColumns<Values>): void {
     this.#spools ??= Array.from({ length: SPILL_BUCKETS }, () => new BlockSpool(this.#workspace.spill));
     const spools = this.#spools;
+    this.#decodedBytes = 0;
     // The level salts the hash, or the keys of one bucket would all fall into one again.
     const route = (key: unknown): number => (mix(hashKey(key), this.#level) >>> 0) % SPILL_BUCKETS;
     const limit = this.#workspace.memory.allowance / 4;
@@ -167,7 +177,7 @@ export class Aggregator {
   *#combineSpilled(spools: readonly BlockSpool[]): Iterable<PairColumns<Values>> {
     for (const spool of spools) {
       const part = new Aggregator(resultsCombiner(this.#combiner), this.#workspace, this.#level + 1);
-      for (const run of spooledPairs(spool)) addRun(part.table, run);
+      for (const run of spooledPairs(spool)) part.addDecoded(run);
       yield* part.results();
     }
   }

@@ -1,4 +1,5 @@
 /** Estimates of the memory that records take, and each task's allowance of it. */
+import { getHeapStatistics } from 'node:v8';
 import { type Column, PackedText } from './codec/columns.ts';
 
 const SAMPLES = 8;
@@ -81,4 +82,25 @@ export class MemoryPool {
       this.#held -= bytes;
     };
   }
+}
+
+const CROWDED_SHARE = 0.6;
+const GROWTH_SHARE = 0.1;
+const CHUNKS_PER_LOOK = 8;
+
+/**
+ * Estimates miss that a slice of a string keeps its whole parent alive, as a few lines picked from a large file do.
+ * The returned function, called for each chunk, calls `relieve` whenever an already crowded heap has grown further.
+ */
+export function heapWatch(executorMemory: number, relieve: () => void): () => void {
+  let calls = 0;
+  let lowest = 0;
+  return () => {
+    if (++calls % CHUNKS_PER_LOOK !== 0) return;
+    const used = getHeapStatistics().used_heap_size / executorMemory;
+    lowest = Math.min(lowest, used);
+    if (used < CROWDED_SHARE || used < lowest + GROWTH_SHARE) return;
+    lowest = used;
+    relieve();
+  };
 }

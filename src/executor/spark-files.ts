@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { SparkError } from '../core/errors.ts';
 
 /** On a cluster's executor, the folder into which the files were shipped. */
@@ -8,7 +8,11 @@ const localFiles = new Map<string, string>();
 
 /** Makes files of this machine known by their names. */
 export function addLocalFiles(paths: Iterable<string>): void {
-  for (const path of paths) localFiles.set(basename(path), path);
+  for (const path of paths) localFiles.set(basename(path), resolve(path));
+}
+
+export function localFilePaths(): string[] {
+  return [...localFiles.values()];
 }
 
 /** The paths in the setting `spark.files`. */
@@ -17,7 +21,7 @@ export function listedFiles(setting: string | undefined): string[] {
 }
 
 /**
- * Finds the files that were given by `--files` or `spark.files`, in a task or on the driver.
+ * Finds the files that were given by `--files`, `spark.files` or `sc.addFile`, in a task or on the driver.
  *
  * @example
  * rdd.mapPartitions((words) => check(words, readFileSync(SparkFiles.get('dictionary.txt'), 'utf8')));

@@ -7,7 +7,7 @@ import { countRecords, decodeRecords } from './codec/decode.ts';
 import { addRun, type Combiner, CombiningTable } from './combine.ts';
 import { chunksOf, consume, expand, type Flow, pushPairs, pushRecords } from './flow.ts';
 import { mix } from './keys/hash.ts';
-import { MemoryPool } from './memory.ts';
+import { heapWatch, MemoryPool } from './memory.ts';
 import { operatorNamed } from './operators/index.ts';
 import { routeOf } from './routing.ts';
 import { SpillFile } from './spill.ts';
@@ -105,7 +105,10 @@ class Task implements Workspace {
       return;
     }
     const buckets = new RecordBuckets(1, 0, this.memory.allowance, (_, block) => this.#emit(partition, block));
-    await pushRecords(flow, buckets);
+    await pushRecords(
+      this.#watched(flow, () => buckets.flush()),
+      buckets,
+    );
     this.metrics.recordsWritten = buckets.flush();
   }
 
@@ -114,7 +117,10 @@ class Task implements Workspace {
     if (output.routing.kind === 'roundRobin') {
       const first = mix(0, this.#host.partition) >>> 0;
       const buckets = new RecordBuckets(output.partitions, first, bufferBytes, this.#emit);
-      await pushRecords(flow, buckets);
+      await pushRecords(
+        this.#watched(flow, () => buckets.flush()),
+        buckets,
+      );
       this.metrics.recordsWritten = buckets.flush();
       return;
     }
@@ -123,10 +129,28 @@ class Task implements Workspace {
       const combiner = (await revive(output.combiner)) as Combiner;
       const allowance = (): number => this.memory.allowance;
       const table = new CombiningTable(combiner, allowance, (contents) => addRun(buckets, contents));
-      await pushPairs(flow, table, combiner.mergeValue);
-      addRun(buckets, table.take());
-    } else await pushPairs(flow, buckets);
+      const empty = (): void => {
+        addRun(buckets, table.take());
+        buckets.flush();
+      };
+      await pushPairs(this.#watched(flow, empty), table, combiner.mergeValue);
+      empty();
+    } else
+      await pushPairs(
+        this.#watched(flow, () => buckets.flush()),
+        buckets,
+      );
     this.metrics.recordsWritten = buckets.flush();
+  }
+
+  /** Writing early changes neither the records nor their order, so it may depend on the state of the heap. */
+  #watched({ chunks, steps }: Flow, writeEarly: () => void): Flow {
+    const look = heapWatch(this.#host.memory, writeEarly);
+    const watchedChunks = expand(chunks, (chunk) => {
+      look();
+      return [chunk];
+    });
+    return { chunks: watchedChunks, steps };
   }
 }
 

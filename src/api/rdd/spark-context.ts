@@ -1,7 +1,7 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { TRAVEL, type Travel } from '../../closure/index.ts';
-import { SparkError } from '../../core/errors.ts';
+import { notImplemented, SparkError } from '../../core/errors.ts';
 import type { Engine, RunOptions } from '../../engine/engine.ts';
 import { computed } from '../../engine/job-datasets.ts';
 import { defaultParallelism, isRemote } from '../../engine/job-settings.ts';
@@ -11,6 +11,7 @@ import { RecordBuckets } from '../../executor/buckets.ts';
 import { operator } from '../../executor/operators/describe.ts';
 import type { Partition, PartitionResult } from '../../executor/partition.ts';
 import { sliceStart } from '../../executor/slices.ts';
+import { addLocalFiles } from '../../executor/spark-files.ts';
 import type { Block } from '../../executor/stage.ts';
 import { integerArgument, longArgument, textArgument, wrongArgument } from '../dataframe/arguments.ts';
 import { SparkSession } from '../session/spark-session.ts';
@@ -191,6 +192,14 @@ export class SparkContext implements AsyncDisposable {
   accumulator<T>(value: T, param: AccumulatorParam<T>): Accumulator<T>;
   accumulator<T>(value: T, param?: AccumulatorParam<T>): Accumulator<T> {
     return Accumulator.of(value, param);
+  }
+
+  /** Lets tasks find a file of this machine by `SparkFiles.get(name)`. A cluster needs `--files` instead. */
+  addFile(path: string): void {
+    if (isRemote(this.engine.settings)) throw notImplemented('addFile on a cluster, where --files does the same,');
+    const file = localPath(textArgument('path', path));
+    if (!existsSync(file)) throw new SparkError('PATH_NOT_FOUND', `Path does not exist: ${file}.`);
+    addLocalFiles([file]);
   }
 
   /** The folder for `checkpoint`, which every executor must be able to reach. */

@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { OWN_ROOT } from '../../closure/index.ts';
 import { publish } from '../../core/events.ts';
 import type { ExecutorSetup, Reply, Request, TaskRequest } from './messages.ts';
 
@@ -32,7 +33,7 @@ export class ExecutorProcess {
   #stageId: number | undefined;
 
   constructor({ environment, ...setup }: ExecutorSetup) {
-    const main = fileURLToPath(import.meta.resolve('#dist/embedded/scheduler/main.js'));
+    const main = fileURLToPath(`${OWN_ROOT}embedded/scheduler/main.js`);
     this.#child = fork(main, [JSON.stringify(setup)], {
       execArgv: nodeFlags(setup.memory),
       env: { ...process.env, ...environment },

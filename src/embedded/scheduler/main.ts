@@ -16,13 +16,13 @@ const CACHE_SHARE = 0.3;
 
 const setup: ExecutorArguments = JSON.parse(process.argv[2]);
 const cache = new BlockCache(setup.memory * CACHE_SHARE);
-addLocalFiles(setup.files);
 let program: StageProgram;
 let isBusy = false;
 
 async function run(request: TaskRequest): Promise<Reply> {
   const { stageId, partition, attempt, broadcasts } = request;
   program = request.program ?? program;
+  addLocalFiles(request.files);
   const inputs = new Map(request.inputs.map((input) => [`${input.input}/${input.partition}`, input]));
   const writer = new OutputWriter(request.outputPath);
   const descriptors = new Set<number>();

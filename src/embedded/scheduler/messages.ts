@@ -20,6 +20,8 @@ export interface TaskRequest {
   readonly attempt: number;
   readonly inputs: readonly TaskInput[];
   readonly broadcasts: ReadonlyMap<string, BlockList>;
+  /** For `SparkFiles`. */
+  readonly files: readonly string[];
   readonly outputPath: string;
 }
 
@@ -39,7 +41,6 @@ export interface ExecutorArguments {
   readonly driverPid: number;
   readonly memory: number;
   readonly scratchDirectory: string;
-  readonly files: readonly string[];
 }
 
 export interface ExecutorSetup extends ExecutorArguments {

@@ -1,9 +1,7 @@
 import { tmpdir, totalmem } from 'node:os';
-import { resolve } from 'node:path';
 import { SparkError } from '../../core/errors.ts';
 import { bytesSetting, integerSetting, type Settings, textSetting } from '../../core/settings.ts';
 import { localMaster } from '../../engine/job-settings.ts';
-import { listedFiles } from '../../executor/spark-files.ts';
 
 const MIB = 1 << 20;
 const LEAST_MEMORY = 64 * MIB;
@@ -21,7 +19,6 @@ export interface PoolSettings {
   /** How often a task may fail before its job does. */
   readonly maxFailures: number;
   readonly localDirectory: string;
-  readonly files: readonly string[];
   /** Added to the environment that executors inherit. */
   readonly environment: Readonly<Record<string, string>>;
 }
@@ -50,7 +47,6 @@ export function poolSettings(settings: Settings): PoolSettings {
     memory: executorMemory(settings, cores),
     maxFailures: tries ?? settings.read(MAX_FAILURES),
     localDirectory: settings.read(LOCAL_DIRECTORY),
-    files: listedFiles(settings.get('spark.files')).map((path) => resolve(path)),
     environment: Object.fromEntries(variables),
   };
 }

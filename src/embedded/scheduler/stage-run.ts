@@ -5,6 +5,7 @@ import type { Dataset } from '../../engine/job.ts';
 import type { Stage } from '../../engine/job-stages.ts';
 import { mergeAccumulatorUpdates } from '../../executor/accumulator.ts';
 import { failureError } from '../../executor/failure.ts';
+import { localFilePaths } from '../../executor/spark-files.ts';
 import type { InputPartition } from '../../executor/stage.ts';
 import type { BlockList } from './block-files.ts';
 import type { ExecutorProcess } from './executor-process.ts';
@@ -127,6 +128,7 @@ export class StageRun {
       attempt,
       inputs,
       broadcasts: new Map(broadcasts.map((data) => [data.id, store.share(data, 0, [data.bytes])])),
+      files: localFilePaths(),
       outputPath: scratch.newPath(program.output.kind === 'shuffle' ? 'shuffle' : this.#target ? 'cache' : 'result'),
     };
   }

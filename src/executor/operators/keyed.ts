@@ -1,8 +1,7 @@
 /** Operators over pairs whose equal keys are all in one partition. */
 import { type PairColumns, type Values, zipPairs } from '../codec/columns.ts';
-import { Aggregator, addRun, type Combiner, resultsCombiner } from '../combine.ts';
+import { Aggregator, type Combiner, resultsCombiner } from '../combine.ts';
 import { consume, expand, type Flow, pairRuns, pushPairs } from '../flow.ts';
-import type { PairSink } from '../fusion.ts';
 import { type JoinOptions, join as joinFlows } from '../join.ts';
 import { Sorter } from '../sort/sorter.ts';
 import type { Workspace } from '../workspace.ts';
@@ -12,13 +11,15 @@ function flowOfPairs(runs: Iterable<PairColumns<Values>>): Flow {
   return { chunks: expand(runs, (run) => [zipPairs(run)]) };
 }
 
-function feed(flow: Flow, sink: PairSink, calls?: unknown): Promise<void> {
-  return flow.blocks ? consume(pairRuns(flow), (run) => addRun(sink, run)) : pushPairs(flow, sink, calls);
+async function feed(flow: Flow, aggregator: Aggregator, calls?: unknown): Promise<void> {
+  if (flow.blocks) await consume(pairRuns(flow), (run) => aggregator.addDecoded(run));
+  else await pushPairs(flow, aggregator.table, calls);
+  aggregator.table.flush();
 }
 
 async function aggregate(flow: Flow, combiner: Combiner, workspace: Workspace): Promise<Flow> {
   const aggregator = new Aggregator(combiner, workspace);
-  await feed(flow, aggregator.table, combiner.mergeValue);
+  await feed(flow, aggregator, combiner.mergeValue);
   return flowOfPairs(aggregator.results());
 }
 
@@ -52,10 +53,7 @@ export async function cogroup({ inputs, workspace }: Call): Promise<Flow> {
     mergeResults: (groups, more) => groups.map((list, index) => appendAll(list, more[index])),
   };
   const aggregator = new Aggregator(combiner, workspace);
-  for (; side < inputs.length; side++) {
-    await feed(inputs[side], aggregator.table);
-    aggregator.table.flush();
-  }
+  for (; side < inputs.length; side++) await feed(inputs[side], aggregator);
   return flowOfPairs(aggregator.results());
 }
 

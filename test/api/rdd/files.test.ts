@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
+import { SparkFiles } from 'faisca';
 import fc from 'fast-check';
 import { remote, spark } from '../../session.ts';
 
@@ -87,4 +88,15 @@ test('pipe sends lines through a program', async () => {
   assert.deepEqual(await words.pipe(`sed 's/ /; /'`).collect(), ['a; b', '$HOME']);
   assert.deepEqual(await words.pipe(['printenv', 'GREETING'], { GREETING: 'hi' }).collect(), ['hi']);
   await assert.rejects(words.pipe('false', { checkCode: true }).count(), { condition: 'PIPE_FUNCTION_EXITED' });
+});
+
+test('a task finds an added file', { skip: remote }, async () => {
+  sc.addFile(file('added.log', 'hello'));
+  assert.equal(
+    await sc
+      .range(1)
+      .map(() => readFileSync(SparkFiles.get('added.log'), 'utf8'))
+      .first(),
+    'hello',
+  );
 });
