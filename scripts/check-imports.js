@@ -12,7 +12,7 @@ const arrows = {
   closure: ['core'],
   executor: ['closure'],
   engine: ['analyzer', 'executor'],
-  embedded: ['engine'],
+  embedded: ['engine', 'protocol'],
   protocol: ['plan'],
   cluster: ['engine', 'protocol'],
   connectors: ['engine'],

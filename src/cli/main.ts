@@ -8,7 +8,8 @@ interface Subcommand {
 }
 
 const SUBCOMMANDS = new Map<string, Subcommand>([
-  ['submit', { summary: 'run a TypeScript or JavaScript program', load: () => import('./submit.ts') }],
+  ['submit', { summary: 'run a TypeScript, JavaScript or PySpark program', load: () => import('./submit.ts') }],
+  ['serve', { summary: 'serve Spark Connect, for PySpark programs', load: () => import('./serve.ts') }],
   ['sql', { summary: 'run SQL from the command line, a file or a prompt', load: () => import('./sql.ts') }],
 ]);
 

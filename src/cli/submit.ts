@@ -7,16 +7,24 @@ import { exitOnSignals, stopAllSessions } from './shutdown.ts';
 
 export const usage = `Usage: faisca submit [options] PROGRAM [arguments]
 
-Runs a TypeScript or JavaScript program. What follows PROGRAM goes to it, in process.argv.
+Runs a TypeScript, JavaScript or PySpark program. What follows PROGRAM goes to it as its arguments.
 
-${SESSION_USAGE}`;
+${SESSION_USAGE}
+  --py-files A,B           .py and .zip files that a PySpark program imports`;
+
+const OPTIONS = { ...SESSION_OPTIONS, 'py-files': { type: 'string', multiple: true } } as const;
 
 export async function run(args: string[]): Promise<void> {
-  const { tokens } = parseArgs({ args, options: SESSION_OPTIONS, strict: false, tokens: true });
+  const { tokens } = parseArgs({ args, options: OPTIONS, strict: false, tokens: true });
   const start = tokens.find((token) => token.kind === 'positional')?.index ?? args.length;
-  const { values } = parseOptions({ args: args.slice(0, start), options: SESSION_OPTIONS });
+  const { values } = parseOptions({ args: args.slice(0, start), options: OPTIONS });
   if (start === args.length) throw new UsageError('A program to run is needed.');
   const program = existingPath(args[start]);
+  if (program.endsWith('.py')) {
+    const pyFiles = values['py-files']?.flatMap((list) => list.split(',').map(existingPath)) ?? [];
+    const { submitPython } = await import('./submit-python.ts');
+    return submitPython(program, args.slice(start + 1), pyFiles, sessionSettings(values));
+  }
 
   process.env[SUBMIT_SETTINGS] = JSON.stringify(sessionSettings(values));
   process.argv = [process.argv[0], program, ...args.slice(start + 1)];

@@ -1,8 +1,9 @@
 /** Where a step of a plan came from: a place in SQL text, or a call in the user's program. */
 export type Origin =
   | { readonly kind: 'sql'; readonly text: string; readonly offset: number }
-  /** `trace` is filled by `Error.captureStackTrace`, so that its text is only made when something fails. */
-  | { readonly kind: 'program'; readonly trace: { readonly stack?: string } };
+  /** `trace` is filled by `Error.captureStackTrace`, so that its text is only made when something fails. A
+   * program in another process sends its `place` ready-made. */
+  | { readonly kind: 'program'; readonly trace: { readonly stack?: string }; readonly place?: string };
 
 export interface SparkErrorOptions {
   readonly origin?: Origin;
@@ -58,7 +59,7 @@ export class SparkError extends Error {
   at(origin: Origin | undefined): this {
     if (!origin || this.#placed.has(origin.kind)) return this;
     const frame = origin.kind === 'program' ? userFrame(origin.trace.stack) : undefined;
-    const place = origin.kind === 'sql' ? describeSqlOrigin(origin.text, origin.offset) : frame && `Built ${frame}`;
+    const place = origin.kind === 'sql' ? describeSqlOrigin(origin.text, origin.offset) : frame ? `Built ${frame}` : origin.place;
     if (!place) return this;
     this.#placed.add(origin.kind);
     const message = `${this.message}\n${place}`;

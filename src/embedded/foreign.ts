@@ -4,7 +4,6 @@ import type { Foreign, Udfs } from '../analyzer/logical.ts';
 import type { Batch } from '../core/batch/batch.ts';
 import { sliceBatch } from '../core/batch/reshape.ts';
 import { batchSize } from '../core/batch/serialize.ts';
-import { notImplemented } from '../core/errors.ts';
 import { StructType } from '../core/types.ts';
 import type { RowSource } from '../engine/job.ts';
 import { defaultParallelism } from '../engine/job-settings.ts';
@@ -13,18 +12,18 @@ import { type Attribute, find, references } from '../functions/typed.ts';
 import type { External, ForeignCode } from '../plan/plan.ts';
 import type { Query } from './duckdb/query.ts';
 import type { Execution } from './execution.ts';
+import { inParallel } from './foreign/in-parallel.ts';
 import type { ForeignRuntime } from './foreign/runtime.ts';
 import type { Relation } from './relation.ts';
 import type { Session } from './session.ts';
 
-const RUNTIMES: Partial<Record<ForeignCode['runtime'], () => Promise<ForeignRuntime>>> = {
+const RUNTIMES: Record<ForeignCode['runtime'], () => Promise<ForeignRuntime>> = {
   js: () => import('./foreign/javascript.ts'),
+  python: () => import('./foreign/python/runtime.ts'),
 };
 
 function runtimeOf({ runtime }: ForeignCode): Promise<ForeignRuntime> {
-  const load = RUNTIMES[runtime];
-  if (!load) throw notImplemented(`A function written in ${runtime}`);
-  return load();
+  return RUNTIMES[runtime]();
 }
 
 function pickColumns({ schema, length, columns }: Batch, positions: readonly number[]): Batch {
@@ -86,22 +85,6 @@ async function* runsOf(batches: AsyncIterable<Batch>): AsyncIterable<Batch[]> {
     }
   }
   if (run.length > 0) yield run;
-}
-
-/** Works on up to `width` items at a time, and yields the results in order. */
-async function* inParallel<T, U>(
-  items: AsyncIterable<T>,
-  width: number,
-  work: (item: T) => Promise<U[]>,
-): AsyncIterable<U> {
-  const pending: Promise<U[]>[] = [];
-  for await (const item of items) {
-    const result = work(item);
-    // The failure is reported when its turn comes, unless an earlier one is.
-    result.catch(() => {});
-    if (pending.push(result) > width) yield* await pending.shift()!;
-  }
-  for (const result of pending) yield* await result;
 }
 
 /** As in Spark, the functions never see the rows that a filter on other columns, or a limit, drops above them. */

@@ -137,6 +137,8 @@ export interface Udf extends ForeignCode {
   readonly name: string;
   readonly returnType: DataType;
   readonly deterministic: boolean;
+  /** It takes the rows of a group instead, as one array of structs. */
+  readonly aggregates?: boolean;
 }
 
 export interface UdfCall extends Node<'udf'> {

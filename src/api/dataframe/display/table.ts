@@ -49,6 +49,20 @@ function records(names: string[], rows: string[][]): string[] {
   ]);
 }
 
+function escapeHtml(text: string): string {
+  const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+  return text.replace(/[&<>"]/g, (character) => entities[character]);
+}
+
+/** The table that a notebook shows. */
+export function formatHtml(header: readonly string[], cells: readonly string[][], layout: TableLayout): string {
+  const line = (tag: string, texts: readonly string[]): string =>
+    `<tr>${texts.map((text) => `<${tag}>${escapeHtml(text)}</${tag}>`).join('')}</tr>\n`;
+  const rows = cells.map((row) => line('td', row.map((cell) => shorten(escapeControls(cell), layout.truncate))));
+  const footer = layout.hasMore ? `only showing top ${rows.length} ${rows.length === 1 ? 'row' : 'rows'}\n` : '';
+  return `<table border='1'>\n${line('th', header.map(escapeControls))}${rows.join('')}</table>\n${footer}`;
+}
+
 export function formatTable(header: readonly string[], cells: readonly string[][], layout: TableLayout): string {
   const names = header.map(escapeControls);
   const rows = cells.map((row) => row.map((cell) => shorten(escapeControls(cell), layout.truncate)));

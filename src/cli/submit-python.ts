@@ -1,0 +1,45 @@
+/** Runs a PySpark script against a server of its own, which only that script can use. */
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { delimiter, dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { SparkError } from '../core/errors.ts';
+import { pythonCommand } from '../embedded/foreign/python/worker.ts';
+import { startServer } from '../server/server.ts';
+import { UsageError } from './failures.ts';
+
+async function runScript(args: readonly string[], remote: string): Promise<number> {
+  const python = process.env.PYSPARK_DRIVER_PYTHON || pythonCommand();
+  const launcher = fileURLToPath(import.meta.resolve('#dist/cli/launch.py'));
+  const { MASTER: _master, SPARK_CONNECT_AUTHENTICATE_TOKEN: _token, ...inherited } = process.env;
+  const child = spawn(python, [launcher, ...args], { stdio: 'inherit', env: { ...inherited, SPARK_REMOTE: remote } });
+  // A terminal sends Ctrl-C to the script too, and the server must outlive it.
+  process.on('SIGINT', () => process.stdin.isTTY || child.kill('SIGINT'));
+  process.on('SIGTERM', () => child.kill('SIGTERM'));
+  const [status, signal] = await once(child, 'exit').catch((cause) => {
+    throw new SparkError('PYTHON_NOT_FOUND', `Cannot run ${python}. Set PYSPARK_PYTHON to a Python with PySpark.`, { cause });
+  });
+  return status ?? 128 + constants.signals[signal as NodeJS.Signals];
+}
+
+export async function submitPython(
+  script: string,
+  args: readonly string[],
+  pyFiles: readonly string[],
+  settings: Readonly<Record<string, string>>,
+): Promise<void> {
+  if (settings['spark.remote']) throw new UsageError('A PySpark script reaches a cluster by itself: set SPARK_REMOTE.');
+  // The script and the workers both inherit this.
+  const paths = [script, ...pyFiles].map((file) => (file.endsWith('.py') ? dirname(file) : file));
+  process.env.PYTHONPATH = [...paths, process.env.PYTHONPATH].filter(Boolean).join(delimiter);
+  const token = randomBytes(32).toString('hex');
+  const server = await startServer({ host: '127.0.0.1', port: 0, token, settings });
+  try {
+    // With `token=`, PySpark insists on the name localhost, where another user could listen on ::1 at the same port.
+    process.exitCode = await runScript([script, ...args], `sc://${server.authority}/;authorization=Bearer%20${token}`);
+  } finally {
+    await server.close();
+  }
+}
