@@ -19,7 +19,9 @@ async function runScript(args: readonly string[], remote: string): Promise<numbe
   process.on('SIGINT', () => process.stdin.isTTY || child.kill('SIGINT'));
   process.on('SIGTERM', () => child.kill('SIGTERM'));
   const [status, signal] = await once(child, 'exit').catch((cause) => {
-    throw new SparkError('PYTHON_NOT_FOUND', `Cannot run ${python}. Set PYSPARK_PYTHON to a Python with PySpark.`, { cause });
+    throw new SparkError('PYTHON_NOT_FOUND', `Cannot run ${python}. Set PYSPARK_PYTHON to a Python with PySpark.`, {
+      cause,
+    });
   });
   return status ?? 128 + constants.signals[signal as NodeJS.Signals];
 }

@@ -59,7 +59,8 @@ export class SparkError extends Error {
   at(origin: Origin | undefined): this {
     if (!origin || this.#placed.has(origin.kind)) return this;
     const frame = origin.kind === 'program' ? userFrame(origin.trace.stack) : undefined;
-    const place = origin.kind === 'sql' ? describeSqlOrigin(origin.text, origin.offset) : frame ? `Built ${frame}` : origin.place;
+    const place =
+      origin.kind === 'sql' ? describeSqlOrigin(origin.text, origin.offset) : frame ? `Built ${frame}` : origin.place;
     if (!place) return this;
     this.#placed.add(origin.kind);
     const message = `${this.message}\n${place}`;

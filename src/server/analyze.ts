@@ -25,7 +25,12 @@ type Answer = MessageInitShape<typeof AnalyzePlanResponseSchema>['result'];
 
 const EXPLAIN_MODES: readonly ExplainMode[] = ['simple', 'simple', 'extended', 'codegen', 'cost', 'formatted'];
 const NOT_STORED = create(StorageLevelSchema, { replication: 1 });
-const DEFAULT_LEVEL = create(StorageLevelSchema, { useDisk: true, useMemory: true, deserialized: true, replication: 1 });
+const DEFAULT_LEVEL = create(StorageLevelSchema, {
+  useDisk: true,
+  useMemory: true,
+  deserialized: true,
+  replication: 1,
+});
 
 function rootOf(plan: PlanMessage | undefined): Relation {
   return required(plan?.opType.case === 'root' ? plan.opType.value : undefined, 'query');

@@ -4,10 +4,7 @@ import { dirname, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { notImplemented, SparkError } from '../core/errors.ts';
 import { Scratch } from '../embedded/duckdb/scratch.ts';
-import type {
-  AddArtifactsRequest,
-  AddArtifactsRequest_ArtifactChunk as Chunk,
-} from '../protocol/generated/base_pb.ts';
+import type { AddArtifactsRequest, AddArtifactsRequest_ArtifactChunk as Chunk } from '../protocol/generated/base_pb.ts';
 import { limitReached, required } from './failures.ts';
 import { MAX_ARTIFACTS } from './limits.ts';
 

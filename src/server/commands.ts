@@ -37,7 +37,8 @@ async function rowsAsRelation(request: Request, plan: Plan): Promise<Relation> {
 /** A query is checked and given back as it came. A statement runs, and its rows go back as a local frame. */
 async function runSql(request: Request, command: SqlCommand): Promise<Outcome> {
   const { sql: query, args, posArgs, namedArguments, posArguments } = command;
-  const input = command.input ?? relation({ case: 'sql', value: { query, args, posArgs, namedArguments, posArguments } });
+  const input =
+    command.input ?? relation({ case: 'sql', value: { query, args, posArgs, namedArguments, posArguments } });
   const root = input.relType.case === 'withRelations' ? input.relType.value.root : input;
   const statement = required(root?.relType.case === 'sql' ? root.relType.value : undefined, 'SQL statement');
   const plan = await request.decode(input);
@@ -61,7 +62,10 @@ async function write(request: Request, operation: WriteOperation): Promise<void>
     return;
   }
   const inserts = saveType.value.saveMethod === SaveMethod.INSERT_INTO;
-  const target = { kind: inserts ? 'insertInto' : 'saveAsTable', name: parseTableName(saveType.value.tableName) } as const;
+  const target = {
+    kind: inserts ? 'insertInto' : 'saveAsTable',
+    name: parseTableName(saveType.value.tableName),
+  } as const;
   await request.command({ ...common, mode: inserts && mode !== 'overwrite' ? 'append' : mode, options: all, target });
 }
 

@@ -63,7 +63,10 @@ export async function configure({ spark }: ClientSession, { operation }: ConfigR
     case 'getOption':
       return request.value.keys.map((key) => pair(key));
     case 'getWithDefault':
-      return request.value.pairs.map(({ key, value }) => ({ key, value: settings.has(key) ? settings.get(key) : value }));
+      return request.value.pairs.map(({ key, value }) => ({
+        key,
+        value: settings.has(key) ? settings.get(key) : value,
+      }));
     case 'getAll': {
       const { prefix = '' } = request.value;
       return settings

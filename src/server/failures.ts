@@ -46,7 +46,10 @@ export function required<T>(part: T | undefined, what: string): T {
 }
 
 export function limitReached(message: string, setting: { readonly key: string }): SparkError {
-  return new SparkError('RESOURCE_LIMIT_EXCEEDED', `${message} The server's setting "${setting.key}" raises the limit.`);
+  return new SparkError(
+    'RESOURCE_LIMIT_EXCEEDED',
+    `${message} The server's setting "${setting.key}" raises the limit.`,
+  );
 }
 
 /** `running` tells that the query had passed analysis. */

@@ -1,7 +1,14 @@
 /** What the server allows its clients. These settings are read once, when it starts. */
 import { bytesSetting, integerSetting, settingKind } from '../core/settings.ts';
 
-const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 86_400_000 };
+const UNIT_MS: Readonly<Record<string, number>> = {
+  ms: 1,
+  s: 1000,
+  m: 60_000,
+  min: 60_000,
+  h: 3_600_000,
+  d: 86_400_000,
+};
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const durationSetting = settingKind('a duration such as 30s or 60m', (text) => {

@@ -83,8 +83,10 @@ export function connectService(sessions: Sessions): Partial<ServiceImpl<typeof S
   }
 
   return {
-    executePlan: (message, context) => follow(message, context, (session) => startOperation(session, message, sessions)),
-    reattachExecute: (message, context) => follow(message, context, (session) => session.operation(message.operationId)),
+    executePlan: (message, context) =>
+      follow(message, context, (session) => startOperation(session, message, sessions)),
+    reattachExecute: (message, context) =>
+      follow(message, context, (session) => session.operation(message.operationId)),
     releaseExecute: ({ operationId, release, ...message }) =>
       inSession(message, ({ operations }) => {
         if (release.case === 'releaseUntil') operations.get(operationId)?.releaseUntil(release.value.responseId);

@@ -64,7 +64,10 @@ export class Sessions {
       throw new SparkError('INVALID_HANDLE.FORMAT', 'The id of a session must be a UUID.');
     }
     if (this.#closed.has(keyOf(request))) {
-      throw new SparkError('INVALID_HANDLE.SESSION_CLOSED', 'This session was stopped or has expired. Build a new one.');
+      throw new SparkError(
+        'INVALID_HANDLE.SESSION_CLOSED',
+        'This session was stopped or has expired. Build a new one.',
+      );
     }
     if (clientObservedServerSideSessionId) throw changed();
     const most = this.limits.read(MAX_SESSIONS);

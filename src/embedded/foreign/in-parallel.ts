@@ -13,4 +13,3 @@ export async function* inParallel<T, U>(
   }
   for (const result of pending) yield* await result;
 }
-

@@ -84,15 +84,23 @@ export async function catalogPlan({ session }: Request, { catType: call }: Catal
     case 'getFunction':
       return table(FUNCTIONS, [await catalog.getFunction(value.functionName)], { isTemporary: true });
     case 'listColumns':
-      return table(COLUMNS, await catalog.listColumns(value.tableName, value.dbName), { isBucket: false, isCluster: false });
+      return table(COLUMNS, await catalog.listColumns(value.tableName, value.dbName), {
+        isBucket: false,
+        isCluster: false,
+      });
     case 'createTable':
     case 'createExternalTable':
-      await catalog.createTable(value.tableName, { ...value, schema: value.schema && structOf(typeOfMessage(value.schema)) });
+      await catalog.createTable(value.tableName, {
+        ...value,
+        schema: value.schema && structOf(typeOfMessage(value.schema)),
+      });
       return { kind: 'table', name: parseTableName(value.tableName) };
     default: {
       if (kind === 'clearCache') session.persisted.clear();
       const answer = await simpleAnswer(catalog, call);
-      return answer === undefined ? localRows(new StructType(), []) : table(`value ${typeof answer}`, [{ value: answer }]);
+      return answer === undefined
+        ? localRows(new StructType(), [])
+        : table(`value ${typeof answer}`, [{ value: answer }]);
     }
   }
 }

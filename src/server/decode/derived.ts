@@ -1,12 +1,18 @@
 /** The relations that are no steps of the core plan. The rewrites behind the DataFrame methods build them. */
-import { formatHtml } from '../../api/dataframe/display/table.ts';
+
+import { seedArgument } from '../../api/dataframe/arguments.ts';
 import { showString } from '../../api/dataframe/display/show.ts';
+import { formatHtml } from '../../api/dataframe/display/table.ts';
 import { conform } from '../../api/dataframe/rewrites/conform.ts';
-import { dropMissing, fillMissing, fillMissingByName, replaceValues } from '../../api/dataframe/rewrites/missing-values.ts';
+import {
+  dropMissing,
+  fillMissing,
+  fillMissingByName,
+  replaceValues,
+} from '../../api/dataframe/rewrites/missing-values.ts';
 import { project } from '../../api/dataframe/rewrites/probe.ts';
 import * as statistics from '../../api/dataframe/rewrites/statistics.ts';
 import { transpose } from '../../api/dataframe/rewrites/transpose.ts';
-import { seedArgument } from '../../api/dataframe/arguments.ts';
 import { notImplemented } from '../../core/errors.ts';
 import { STRING, StructType } from '../../core/types.ts';
 import { alias, call, column } from '../../plan/build.ts';
@@ -42,7 +48,10 @@ export async function derivedPlan(
       return oneText('show_string', `${await showString(probe, input, options)}\n`);
     }
     case 'htmlString':
-      return oneText('html_string', await showString(probe, input, { n: value.numRows, truncate: value.truncate }, formatHtml));
+      return oneText(
+        'html_string',
+        await showString(probe, input, { n: value.numRows, truncate: value.truncate }, formatHtml),
+      );
     case 'toSchema':
       return conform(probe, input, structOf(typeOfMessage(value.schema)), 'to');
     case 'transpose':
@@ -55,7 +64,9 @@ export async function derivedPlan(
       return fillMissingByName(probe, input, fills);
     }
     case 'replace': {
-      const pairs = value.replacements.map(({ oldValue, newValue }) => [literalOf(oldValue), literalOf(newValue)] as const);
+      const pairs = value.replacements.map(
+        ({ oldValue, newValue }) => [literalOf(oldValue), literalOf(newValue)] as const,
+      );
       return replaceValues(probe, input, pairs, subsetOf(value.cols));
     }
     case 'summary':

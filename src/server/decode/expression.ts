@@ -82,7 +82,12 @@ export class ExpressionDecoder {
     const child = this.one(expr);
     const inner = child.kind === 'alias' ? child : undefined;
     required(names[0], 'name for an alias');
-    return { kind: 'alias', child: inner?.child ?? child, names, metadata: metadata ? JSON.parse(metadata) : inner?.metadata };
+    return {
+      kind: 'alias',
+      child: inner?.child ?? child,
+      names,
+      metadata: metadata ? JSON.parse(metadata) : inner?.metadata,
+    };
   }
 
   #content({ exprType: { case: kind, value } }: P.Expression): Expression {

@@ -64,20 +64,29 @@ export class RelationDecoder {
       case 'chunkedCachedLocalRelation':
         return uploadedRows(request, value);
       case 'cachedLocalRelation':
-        return this.#step({ case: 'localRelation', value: fromBinary(P.LocalRelationSchema, await request.session.artifacts.cached(value.hash)) });
+        return this.#step({
+          case: 'localRelation',
+          value: fromBinary(P.LocalRelationSchema, await request.session.artifacts.cached(value.hash)),
+        });
       case 'cachedRemoteRelation': {
         const plan = request.session.remoteFrames.get(value.relationId);
         if (plan) return plan;
         throw new SparkError('INVALID_HANDLE.DATAFRAME_NOT_FOUND', 'The server no longer has the rows of this frame.');
       }
       case 'unresolvedTableValuedFunction':
-        return { kind: 'tableFunction', call: call(value.functionName.toLowerCase(), ...expressions.all(value.arguments)) };
+        return {
+          kind: 'tableFunction',
+          call: call(value.functionName.toLowerCase(), ...expressions.all(value.arguments)),
+        };
       case 'catalog':
         return catalogPlan(request, value);
       case 'withRelations':
         return this.#withRelations(value);
       case 'project':
-        return project(value.input ? await this.plan(value.input) : { kind: 'oneRow' }, expressions.all(value.expressions));
+        return project(
+          value.input ? await this.plan(value.input) : { kind: 'oneRow' },
+          expressions.all(value.expressions),
+        );
       case 'join':
       case 'lateralJoin':
         return {
@@ -117,7 +126,12 @@ export class RelationDecoder {
       case 'aggregate':
         return this.#aggregate(value, input);
       case 'sort':
-        return { kind, input, order: value.order.map((each) => expressions.order(each)), global: value.isGlobal ?? false };
+        return {
+          kind,
+          input,
+          order: value.order.map((each) => expressions.order(each)),
+          global: value.isGlobal ?? false,
+        };
       case 'limit':
       case 'tail':
         return { kind, input, count: int(value.limit) };

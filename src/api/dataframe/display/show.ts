@@ -18,7 +18,12 @@ export interface ShowOptions extends RunOptions {
 const DEFAULT_WIDTH = 20;
 const MOST_ROWS = 2 ** 31 - 2;
 
-export async function showString(probe: Probe, plan: Plan, options: ShowOptions, format = formatTable): Promise<string> {
+export async function showString(
+  probe: Probe,
+  plan: Plan,
+  options: ShowOptions,
+  format = formatTable,
+): Promise<string> {
   const { n = 20, truncate = true, vertical = false } = options;
   const count = integerArgument('n', typeof n === 'number' ? Math.min(Math.max(n, 0), MOST_ROWS) : n);
   const width =

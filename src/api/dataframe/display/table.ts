@@ -58,7 +58,12 @@ function escapeHtml(text: string): string {
 export function formatHtml(header: readonly string[], cells: readonly string[][], layout: TableLayout): string {
   const line = (tag: string, texts: readonly string[]): string =>
     `<tr>${texts.map((text) => `<${tag}>${escapeHtml(text)}</${tag}>`).join('')}</tr>\n`;
-  const rows = cells.map((row) => line('td', row.map((cell) => shorten(escapeControls(cell), layout.truncate))));
+  const rows = cells.map((row) =>
+    line(
+      'td',
+      row.map((cell) => shorten(escapeControls(cell), layout.truncate)),
+    ),
+  );
   const footer = layout.hasMore ? `only showing top ${rows.length} ${rows.length === 1 ? 'row' : 'rows'}\n` : '';
   return `<table border='1'>\n${line('th', header.map(escapeControls))}${rows.join('')}</table>\n${footer}`;
 }
