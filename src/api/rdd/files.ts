@@ -13,8 +13,8 @@ import type { Operator } from '../../executor/stage.ts';
 import type { Action } from './action.ts';
 import { Lineage } from './lineage.ts';
 
-/** The most bytes of text in one partition, as for Hadoop's local files. */
-const SPLIT_BYTES = 32 << 20;
+/** The most bytes of text in one partition, as for a block of HDFS. */
+const SPLIT_BYTES = 128 << 20;
 
 export function isLocalPath(path: string): boolean {
   return !/^(?!file:)[a-z][a-z\d+.-]+:\/\//i.test(path);
@@ -65,7 +65,9 @@ function totalBytes(splits: readonly FileSplit[]): number {
 }
 
 export function textSplits(files: readonly FileSplit[], minPartitions: number): FileSplit[] {
-  const goal = Math.max(1, Math.min(SPLIT_BYTES, totalBytes(files) / minPartitions));
+  const bytes = totalBytes(files);
+  // A multiple of the minimum, which is by default the number of cores, leaves none idle in the last round.
+  const goal = Math.max(1, bytes / (minPartitions * Math.max(1, Math.ceil(bytes / SPLIT_BYTES / minPartitions))));
   return files.flatMap(({ path, end: size }) => {
     if (/\.(bz2|zst|lz4|snappy|deflate)$/.test(path)) throw notImplemented(`Reading the compressed text file ${path}`);
     // As in Hadoop, a last piece of under a tenth joins the others.

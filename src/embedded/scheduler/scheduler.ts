@@ -29,6 +29,13 @@ function canceled(cause?: unknown): SparkError {
   return new SparkError('OPERATION_CANCELED', 'The job was canceled.', { cause });
 }
 
+/** A full disk or a bad folder is the user's to mend, and no bug. */
+function explained(error: unknown): unknown {
+  if (error instanceof SparkError || !(error as NodeJS.ErrnoException)?.syscall) return error;
+  const message = `The scratch space failed: ${(error as Error).message}. Set spark.local.dir to a folder with room.`;
+  return new SparkError('SCRATCH_SPACE_FAILED', message, { cause: error });
+}
+
 function listOf({ outputs }: Production, partition: number): BlockList {
   return outputs.get(partition)!.partitions.get(partition) ?? [];
 }
@@ -123,7 +130,12 @@ export class Scheduler {
   async #run(options: SchedulerOptions, work: (job: JobRun) => Promise<void>): Promise<void> {
     const { signal, description = 'job', group, readFrame } = options;
     if (this.#isClosed || signal?.aborted) throw canceled(signal?.reason);
-    this.#resources ??= startResources(this.#settings);
+    try {
+      this.#resources ??= startResources(this.#settings);
+      this.#resources.scratch.restore();
+    } catch (error) {
+      throw explained(error);
+    }
     const job = new JobRun(this.#resources, readFrame);
     const cancel = (): void => job.abort(canceled(signal?.reason));
     setMaxListeners(0, job.signal);
@@ -135,7 +147,7 @@ export class Scheduler {
       publish('jobEnd', { jobId: job.id, outcome: 'succeeded' });
     } catch (error) {
       publish('jobEnd', { jobId: job.id, outcome: job.outcomeOf(error), error: (error as Error).message });
-      throw error;
+      throw explained(error);
     } finally {
       signal?.removeEventListener('abort', cancel);
       this.#jobs.delete(job);

@@ -190,3 +190,9 @@ test('long lineages overflow no stack', async () => {
   for (let step = 0; step < 60; step++) pairs = pairs.union(pairs).reduceByKey(Math.max, 1 + (step % 2));
   assert.deepEqual(await pairs.collect(), [[0, 1000]]);
 });
+
+test('a scratch folder that cannot be made is named', async () => {
+  const blocked = await SparkSession.builder.master('local').config('spark.local.dir', process.execPath).create();
+  await assert.rejects(blocked.sparkContext.range(1).count(), /spark\.local\.dir/);
+  await blocked.stop();
+});
