@@ -23,7 +23,6 @@ export function startsClause(cursor: Cursor, ahead = 0): boolean {
   const following = cursor.peek(ahead + 1).key;
   switch (cursor.peek(ahead).key) {
     case 'FROM':
-      return !cursor.closes(ahead + 1);
     case 'WHERE':
     case 'HAVING':
     case 'LIMIT':

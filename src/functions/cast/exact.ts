@@ -19,8 +19,8 @@ import {
   type YearMonthIntervalType,
 } from '../../core/types.ts';
 import { Decimal } from '../../core/values/decimal.ts';
-import { orNull } from '../datetime/row-sql.ts';
 import { bitsOf, fits, integralDatum, leastOf } from '../sql/integers.ts';
+import { orNull } from '../sql/row-sql.ts';
 import { parseBoolean, parseDecimal, parseDouble, parseInteger } from './parse.ts';
 import type { CastMode } from './rules.ts';
 

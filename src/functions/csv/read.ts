@@ -18,7 +18,6 @@ import {
 } from '../../core/types.ts';
 import type { Call } from '../call.ts';
 import { ANY, exactly } from '../coercion/type-class.ts';
-import { once, rowSql, where } from '../datetime/row-sql.ts';
 import { type Definition, literalArg, type Scalar, scalar } from '../definition.ts';
 import {
   type BadRecords,
@@ -32,6 +31,8 @@ import {
 import { plainDatetime, plainLiteral } from '../json/plain-values.ts';
 import { sqlString, sqlStruct, sqlType } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
+import { once } from '../sql/lambda.ts';
+import { rowSql, where } from '../sql/row-sql.ts';
 import type { Typed } from '../typed.ts';
 import { dialectOf, lineSplitter } from './dialect.ts';
 import { fieldReader } from './field.ts';

@@ -5,12 +5,12 @@ import { formatDatum } from '../../core/text/index.ts';
 import { containsType, isNumeric } from '../../core/type-traits.ts';
 import { type DataType, STRING, type StructType } from '../../core/types.ts';
 import { ANY } from '../coercion/type-class.ts';
-import { once } from '../datetime/row-sql.ts';
 import { type Definition, type Scalar, scalar } from '../definition.ts';
 import { OPTIONS, optionsArgument } from '../json/arguments.ts';
 import { joinedSql, scalarTextSql } from '../json/write.ts';
 import { sqlField, sqlString } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
+import { once } from '../sql/lambda.ts';
 import { dialectOf } from './dialect.ts';
 
 /** Nested values print as a cast does, but that a null inside is `nullValue`, or nothing with no blank before it. */

@@ -4,7 +4,7 @@ import { SparkError } from '../../core/errors.ts';
 import { type DataType, STRING } from '../../core/types.ts';
 import type { CastMode } from '../cast/index.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
-import { literalText, rowSql, where } from './row-sql.ts';
+import { literalText, rowSql, where } from '../sql/row-sql.ts';
 import { clockSql, hasPlainYear, instantSql, zoneFor } from './zone-sql.ts';
 
 const DATE_GLOB = '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]';

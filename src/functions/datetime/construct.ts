@@ -17,8 +17,8 @@ import { constant } from '../constant.ts';
 import { type Definition, optional, type Scalar, scalar } from '../definition.ts';
 import { via } from '../resolve.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
+import { literalText, rowSql, where } from '../sql/row-sql.ts';
 import type { Typed } from '../typed.ts';
-import { literalText, rowSql, where } from './row-sql.ts';
 import { instantSql, zoneFor } from './zone-sql.ts';
 
 function outOfBounds(strict: boolean, what: string): null {

@@ -5,7 +5,7 @@ import { ANY } from '../coercion/type-class.ts';
 import { constant } from '../constant.ts';
 import { type Definition, literalArg, optional, scalar } from '../definition.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
-import { once } from './row-sql.ts';
+import { once } from '../sql/lambda.ts';
 import { type TimeUnit, timeUnit } from './units.ts';
 import { clockSql, instantSql, zoneFor } from './zone-sql.ts';
 

@@ -7,7 +7,7 @@ import { saturated } from '../cast/exact.ts';
 import { exactly, INTEGRAL, NUMERIC } from '../coercion/type-class.ts';
 import { type Definition, scalar } from '../definition.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
-import { rowSql, where } from './row-sql.ts';
+import { rowSql, where } from '../sql/row-sql.ts';
 
 const LONG_LIMIT = 2n ** 63n - 1n;
 

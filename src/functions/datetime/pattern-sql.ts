@@ -7,7 +7,8 @@ import { SparkError } from '../../core/errors.ts';
 import { type DataType, STRING } from '../../core/types.ts';
 import { sqlString } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
-import { compiledOnce, literalText, once, rowSql, where } from './row-sql.ts';
+import { once } from '../sql/lambda.ts';
+import { compiledOnce, literalText, rowSql, where } from '../sql/row-sql.ts';
 import { refuseLegacyPatterns } from './settings.ts';
 import { hasPlainYear, instantSql, localSql, zoneFor } from './zone-sql.ts';
 

@@ -11,8 +11,8 @@ import type { Call } from '../call.ts';
 import { ANY, ANY_TIMESTAMP, exactly } from '../coercion/type-class.ts';
 import { type Definition, literalArg, type Scalar, scalar } from '../definition.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
+import { rowSql, where } from '../sql/row-sql.ts';
 import { isFoldable, type Typed } from '../typed.ts';
-import { rowSql, where } from './row-sql.ts';
 import { type TimeUnit, timeUnit } from './units.ts';
 import { hasPlainYear, onClockSql, zoneFor } from './zone-sql.ts';
 

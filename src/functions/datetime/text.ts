@@ -7,10 +7,10 @@ import { constant } from '../constant.ts';
 import { type Definition, literalArg, optional, type Scalar, scalar } from '../definition.ts';
 import { via } from '../resolve.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
+import { literalText, rowSql, where } from '../sql/row-sql.ts';
 import type { Typed } from '../typed.ts';
 import { datetimeCastSql } from './casts.ts';
 import { formatSql, parseSql } from './pattern-sql.ts';
-import { literalText, rowSql, where } from './row-sql.ts';
 
 const DEFAULT_PATTERN = constant('yyyy-MM-dd HH:mm:ss', STRING);
 const SOURCES = [STRING, DATE, TIMESTAMP, TIMESTAMP_NTZ];

@@ -2,7 +2,7 @@
 import { DATE, type DataType, STRING, TIMESTAMP } from '../../core/types.ts';
 import { type Definition, literalArg, scalar } from '../definition.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
-import { literalText } from './row-sql.ts';
+import { literalText } from '../sql/row-sql.ts';
 import { instantSql, localSql, onClockSql, zoneFor } from './zone-sql.ts';
 
 type Levels = Readonly<Record<string, readonly string[]>>;

@@ -3,7 +3,7 @@ import { UTC, type Zone, zoneOf } from '../../core/datetime/index.ts';
 import type { DataType } from '../../core/types.ts';
 import { sqlString } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
-import { once } from './row-sql.ts';
+import { once } from '../sql/lambda.ts';
 import { refuseZonelessDefault } from './settings.ts';
 
 type Sql = string | Operand;

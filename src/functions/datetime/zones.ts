@@ -4,7 +4,7 @@ import { STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../core/types.ts';
 import { ANY } from '../coercion/type-class.ts';
 import { type Definition, literalArg, optional, scalar } from '../definition.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
-import { literalText, rowSql } from './row-sql.ts';
+import { literalText, rowSql } from '../sql/row-sql.ts';
 import { instantSql, localSql } from './zone-sql.ts';
 
 function convertSql(source: Operand, target: Operand, time: Operand, emit: Emitter): string {

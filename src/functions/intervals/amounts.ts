@@ -7,10 +7,10 @@ import { isFloating } from '../../core/type-traits.ts';
 import { BIGINT, type DataType, INT } from '../../core/types.ts';
 import { divideHalfUp } from '../../core/values/decimal.ts';
 import { saturated } from '../cast/exact.ts';
-import { where } from '../datetime/row-sql.ts';
 import type { RowCallback } from '../sql/context.ts';
 import { sqlType } from '../sql/dialect.ts';
 import type { Operand } from '../sql/emitter.ts';
+import { where } from '../sql/row-sql.ts';
 
 /** An operation's meaning, and SQL for the rows that are far from overflow. */
 export interface Operation {

@@ -20,7 +20,6 @@ import type { Call } from '../call.ts';
 import { ANY_TIMESTAMP, exactly, NUMERIC } from '../coercion/type-class.ts';
 import { tightestType, widerType } from '../coercion/widen.ts';
 import { microsBetweenSql } from '../datetime/difference.ts';
-import { orNull, rowSql, where } from '../datetime/row-sql.ts';
 import { refuseLegacyIntervals } from '../datetime/settings.ts';
 import { addMonthsSql, shiftByDays, shiftTimestampSql } from '../datetime/shift.ts';
 import { hasPlainYear, zoneFor } from '../datetime/zone-sql.ts';
@@ -28,6 +27,7 @@ import type { Scalar } from '../definition.ts';
 import type { RowCallback } from '../sql/context.ts';
 import { sqlField } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
+import { orNull, rowSql, where } from '../sql/row-sql.ts';
 import type { Typed } from '../typed.ts';
 import { calendarScaleOf, type Operation, scaleOf, sumOf } from './amounts.ts';
 

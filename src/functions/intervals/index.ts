@@ -2,11 +2,11 @@
 import { MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND } from '../../core/datetime/calendar.ts';
 import { CALENDAR_INTERVAL, DAY_TIME, DecimalType, INT, YEAR_MONTH } from '../../core/types.ts';
 import { constant } from '../constant.ts';
-import { orNull, rowSql, where } from '../datetime/row-sql.ts';
 import { type Definition, optional, type Scalar, scalar } from '../definition.ts';
 import type { RowCallback } from '../sql/context.ts';
 import { sqlStruct } from '../sql/dialect.ts';
 import type { Operand } from '../sql/emitter.ts';
+import { orNull, rowSql, where } from '../sql/row-sql.ts';
 import { calendarInterval, intervalAmount } from './amounts.ts';
 
 const SECONDS_TYPE = new DecimalType(18, 6);

@@ -4,9 +4,9 @@
  */
 import type { RecordOptions } from '../../core/records/options.ts';
 import type { DataType, StructType } from '../../core/types.ts';
-import { once } from '../datetime/row-sql.ts';
 import { sqlString, sqlStruct, sqlType } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
+import { once } from '../sql/lambda.ts';
 import { plainDatetime, plainLiteral } from './plain-values.ts';
 
 /** Past this, compiling the expression costs more than a small query should. */

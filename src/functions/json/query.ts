@@ -5,10 +5,11 @@ import { jsonAsText } from '../../core/json/print.ts';
 import { type Json, JsonObject } from '../../core/json/tree.ts';
 import { ArrayType, type DataType, INT, STRING, StructField, StructType } from '../../core/types.ts';
 import { ANY, exactly } from '../coercion/type-class.ts';
-import { compiledOnce, literalText, once, rowSql } from '../datetime/row-sql.ts';
 import { type Definition, generator, literalArg, rest, type Scalar, scalar } from '../definition.ts';
 import { sqlString, sqlStruct } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
+import { once } from '../sql/lambda.ts';
+import { compiledOnce, literalText, rowSql } from '../sql/row-sql.ts';
 import { repeatsKeySql, whereFitting } from './from-json-sql.ts';
 import { type PathStep, parsePath, textAtPath } from './path.ts';
 

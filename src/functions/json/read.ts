@@ -9,8 +9,8 @@ import { containsType, isNested } from '../../core/type-traits.ts';
 import { ArrayType, type DataType, STRING, StructType } from '../../core/types.ts';
 import type { Call } from '../call.ts';
 import { ANY, exactly } from '../coercion/type-class.ts';
-import { rowSql } from '../datetime/row-sql.ts';
 import { type Definition, literalArg, type Scalar, scalar } from '../definition.ts';
+import { rowSql } from '../sql/row-sql.ts';
 import type { Typed } from '../typed.ts';
 import {
   type BadRecords,

@@ -6,11 +6,11 @@ import { type DataType, DecimalType, INT, MAX_PRECISION, STRING } from '../../co
 import { Decimal } from '../../core/values/decimal.ts';
 import type { Call } from '../call.ts';
 import { ANY, ANY_DECIMAL, exactly, NUMERIC } from '../coercion/type-class.ts';
-import { compiledOnce } from '../datetime/row-sql.ts';
 import { type Definition, literalArg, type Scalar, scalar } from '../definition.ts';
 import { via } from '../resolve.ts';
 import type { Operand } from '../sql/emitter.ts';
 import { nativeOrJs } from '../sql/fallback.ts';
+import { compiledOnce } from '../sql/row-sql.ts';
 import { isFoldable, type Typed } from '../typed.ts';
 import { formatByPattern, parseDecimalPattern } from './decimal-pattern.ts';
 import { formatByTemplate, type NumberTemplate, parseTemplate, templateReader } from './number-template.ts';

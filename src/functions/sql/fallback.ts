@@ -1,8 +1,8 @@
 import type { DataType } from '../../core/types.ts';
-import { rowSql } from '../datetime/row-sql.ts';
 import type { RowCallback } from './context.ts';
 import type { Emitter, Operand } from './emitter.ts';
 import { unlessNull } from './nulls.ts';
+import { rowSql } from './row-sql.ts';
 
 /** `native` for the usual rows. Where that gives null though no operand is, `exact` answers in JavaScript. */
 export function nativeOrJs(

@@ -7,8 +7,8 @@ import { variantOfDatum, variantOfView } from '../../core/variant/encode.ts';
 import { viewAsJson } from '../../core/variant/print.ts';
 import { VariantView } from '../../core/variant/view.ts';
 import type { CastMode } from '../cast/index.ts';
-import { orNull, rowSql } from '../datetime/row-sql.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
+import { orNull, rowSql } from '../sql/row-sql.ts';
 import { castScalar } from './scalar-cast.ts';
 
 /** A part that cannot be cast is an error where `strict`, and otherwise null. */

@@ -10,7 +10,6 @@ import { VariantView } from '../../core/variant/view.ts';
 import type { Call } from '../call.ts';
 import { canCast } from '../cast/index.ts';
 import { exactly } from '../coercion/type-class.ts';
-import { compiledOnce, literalText, once, orNull } from '../datetime/row-sql.ts';
 import { type Definition, literalArg, optional, type Scalar, scalar } from '../definition.ts';
 import { malformedRecord, SCHEMA, schemaArgument } from '../json/arguments.ts';
 import { repeatsKeySql } from '../json/from-json-sql.ts';
@@ -19,6 +18,8 @@ import { nativePath, whereStandard } from '../json/query.ts';
 import { sqlType } from '../sql/dialect.ts';
 import type { Emitter, Operand } from '../sql/emitter.ts';
 import { nativeOrJs } from '../sql/fallback.ts';
+import { once } from '../sql/lambda.ts';
+import { compiledOnce, literalText, orNull } from '../sql/row-sql.ts';
 import type { Typed } from '../typed.ts';
 import { castView } from './casts.ts';
 

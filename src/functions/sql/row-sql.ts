@@ -2,8 +2,8 @@
 import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
 import type { DataType } from '../../core/types.ts';
-import type { RowCallback } from '../sql/context.ts';
-import type { Emitter, Operand } from '../sql/emitter.ts';
+import type { RowCallback } from './context.ts';
+import type { Emitter, Operand } from './emitter.ts';
 
 /** Gives null where `run` fails in one of Spark's ways, as the `try_` functions do. */
 export function orNull(run: RowCallback): RowCallback {
@@ -39,13 +39,6 @@ export function rowSql(
 /** A shortcut that holds where the condition does. `native` must give null for a null operand. */
 export function where(condition: string, native: string): (slow: string) => string {
   return (slow) => `CASE WHEN NOT (${condition}) THEN ${slow} ELSE ${native} END`;
-}
-
-/** Computes a value once, however short its SQL, since what is slow here is the work and not the planning. */
-export function once(emit: Emitter, value: string | Operand, body: (value: string) => string): string {
-  if (/^[\w."]+$/.test(String(value))) return body(String(value));
-  const name = emit.fresh();
-  return `list_transform([${value}], lambda ${name}: ${body(name)})[1]`;
 }
 
 /** The text of a literal, or `undefined` for a null or for what varies by row. */
