@@ -41,7 +41,6 @@ const LONG_NAMES: Readonly<Record<string, string>> = {
   bigint: 'long',
   array: 'array',
   map: 'map',
-  struct: 'struct',
 };
 
 /** The type of a bare `NULL`. */
@@ -296,7 +295,12 @@ export class StructType extends BaseType {
     return this.fields.map((field) => field.toDDL()).join(',');
   }
 
+  override typeName(): string {
+    return isVectorType(this) ? 'vector' : 'struct';
+  }
+
   override simpleString(): string {
+    if (isVectorType(this)) return 'vector';
     return `struct<${this.fields.map((field) => `${field.name}:${field.dataType.simpleString()}`).join(',')}>`;
   }
 
@@ -351,6 +355,28 @@ export const YEAR_MONTH = new YearMonthIntervalType();
 export const DAY_TIME = new DayTimeIntervalType();
 export const CALENDAR_INTERVAL = new CalendarIntervalType();
 export const VARIANT = new VariantType();
+
+/** The type of a column of dense and sparse vectors: `new StructType().add('features', new VectorUDT())`. */
+export class VectorUDT extends StructType {
+  constructor() {
+    super([
+      new StructField('type', TINYINT),
+      new StructField('size', INT),
+      new StructField('indices', new ArrayType(INT)),
+      new StructField('values', new ArrayType(DOUBLE)),
+    ]);
+  }
+}
+
+export const VECTOR: StructType = new VectorUDT();
+
+/** A vector is known by its fields, so it stays one through files, Arrow and a cluster, which see only the struct. */
+export function isVectorType(type: DataType): boolean {
+  if (type.kind !== 'struct' || type.fields.length !== VECTOR.fields.length) return false;
+  return VECTOR.fields.every(
+    ({ name, dataType }, i) => type.fields[i].name === name && type.fields[i].dataType.sql() === dataType.sql(),
+  );
+}
 
 /** A name in backticks, as Spark's SQL and messages quote it. */
 export function quoteName(name: string): string {

@@ -1,8 +1,11 @@
 /** A DataFrame as an RDD. */
+import type { Batch } from '../../core/batch/batch.ts';
 import { ALWAYS_BIGINT } from '../../core/settings.ts';
 import { computed } from '../../engine/job-datasets.ts';
 import { requestedPartitioning } from '../../engine/job-frames.ts';
 import { operator } from '../../executor/operators/describe.ts';
+import type { BatchInput } from '../../executor/operators/frames.ts';
+import type { Operator } from '../../executor/stage.ts';
 import { alias } from '../../plan/build.ts';
 import type { Expression } from '../../plan/expression.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -13,17 +16,29 @@ import { HashPartitioner, RangePartitioner } from './partitioner.ts';
 import type { RDD } from './rdd.ts';
 import type { Pair } from './typing.ts';
 
-/** The rows of a plan in their order. With `keyColumns`, its first columns become the key of each row. */
-function rowsOfPlan(plan: Plan, partitions: number, keyColumns?: number): Lineage {
+/** The records that an operator makes of a plan's batches, in their order. */
+function recordsOfPlan(plan: Plan, partitions: number, read: (input: BatchInput) => Operator): Lineage {
   const batches = new Lineage('DataFrame', partitions, { kind: 'frame', plan }, { bytes: Infinity });
   const rows = batches.through('rdd', operator('select'));
   return rows.needs(async ({ runtime, settings, options }) => {
     const settled = await settle(plan, options.signal);
     const schema = (await runtime.engine.analyze(settled)).jsonValue();
-    const input = { schema, keyColumns, alwaysBigInt: settings.read(ALWAYS_BIGINT) };
+    const input = { schema, alwaysBigInt: settings.read(ALWAYS_BIGINT) };
     batches.definition = { kind: 'frame', plan: settled };
-    rows.definition = computed(operator('rowsOfBatches', undefined, input), [batches]);
+    rows.definition = computed(read(input), [batches]);
   });
+}
+
+/** With `keyColumns`, the plan's first columns become the key of each row. */
+function rowsOfPlan(plan: Plan, partitions: number, keyColumns?: number): Lineage {
+  return recordsOfPlan(plan, partitions, (input) => operator('rowsOfBatches', undefined, { ...input, keyColumns }));
+}
+
+/** One record for each batch of the frame, for libraries that work on whole columns. No row object is made. */
+export function rddOfBatches<T>({ plan, sparkSession }: Frame, pack: (batch: Batch) => T): RDD<T> {
+  const context = sparkSession.sparkContext;
+  const { partitions = context.defaultParallelism } = requestedPartitioning(plan);
+  return context.rdd(recordsOfPlan(plan, partitions, (input) => operator('recordsOfBatches', pack, input)));
 }
 
 function withoutOrder(key: Expression): Expression {

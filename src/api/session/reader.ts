@@ -5,6 +5,7 @@ import { splitOptions, textArgument } from '../dataframe/arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import type { Untyped } from '../dataframe/typing/columns.ts';
 import type { RowOfSchema } from '../dataframe/typing/schemas.ts';
+import { libsvmFrame } from './libsvm.ts';
 import { type OptionValue, type OptionValues, withOptions } from './options.ts';
 import { planWithSchema, type SchemaLike } from './schemas.ts';
 import type { SparkSession } from './spark-session.ts';
@@ -66,6 +67,10 @@ export class DataFrameReader<R = Untyped> {
     const { schema = this.#schema, format = this.#format, ...rest } = options;
     const { path: pathOption, ...merged } = withOptions(this.#options, rest as OptionValues);
     const paths = [pathOption ?? [], path].flat().map((each) => textArgument('path', each));
+    if (String(format).toLowerCase() === 'libsvm') {
+      const lines = this.#session.frame<{ value: string }>({ kind: 'read', format: 'text', paths, options: merged });
+      return libsvmFrame(lines, merged);
+    }
     const read = (known?: StructType): Plan => ({
       kind: 'read',
       format: String(format),

@@ -1,8 +1,9 @@
 /** Values as Spark prints them. */
 import { formatDate, formatInterval, formatTimestamp, UTC } from '../datetime/index.ts';
 import type { Datum } from '../datum.ts';
-import type { DataType } from '../types.ts';
+import { type DataType, isVectorType } from '../types.ts';
 import { Decimal } from '../values/decimal.ts';
+import { vectorOfDatum } from '../values/vectors.ts';
 import { formatVariant } from '../variant/index.ts';
 import { formatDouble, formatFloat } from './floating.ts';
 
@@ -64,6 +65,7 @@ export function formatDatum(datum: Datum, type: DataType, options: TextOptions):
       return `{${(parts as Datum[][]).map(entry).join(', ')}}`;
     }
     case 'struct':
+      if (isVectorType(type)) return vectorOfDatum(datum).toString();
       return `{${type.fields.map((field, i) => inner(parts[i], field.dataType)).join(', ')}}`;
     default:
       return String(datum);

@@ -21,6 +21,7 @@ import {
   StructType,
   TIMESTAMP,
   VARIANT,
+  VECTOR,
   VOID,
   YEAR_MONTH,
 } from '../types.ts';
@@ -29,6 +30,7 @@ import { CalendarInterval, DayTimeInterval, YearMonthInterval } from './interval
 import { showValue } from './to-datum.ts';
 import { isRecord } from './value.ts';
 import { Variant } from './variant.ts';
+import { isVector } from './vectors.ts';
 
 const MAX_DEPTH = 100;
 const SCHEMA_DECIMAL_SCALE = 18;
@@ -51,6 +53,7 @@ function scalarType(value: unknown, purpose: Purpose): DataType | undefined {
   }
   if (value instanceof Decimal) return new DecimalType(value.precision, value.scale);
   if (isDate(value)) return TIMESTAMP;
+  if (isVector(value)) return VECTOR;
   if (isUint8Array(value)) return BINARY;
   if (value instanceof YearMonthInterval) return YEAR_MONTH;
   if (value instanceof DayTimeInterval) return DAY_TIME;

@@ -3,12 +3,20 @@ import { inspect } from 'node:util';
 import { isDate, isMap, isUint8Array } from 'node:util/types';
 import type { Datum } from '../datum.ts';
 import { SparkError } from '../errors.ts';
-import { type DataType, type DecimalType, type MapType, quoteIfNeeded, type StructType } from '../types.ts';
+import {
+  type DataType,
+  type DecimalType,
+  isVectorType,
+  type MapType,
+  quoteIfNeeded,
+  type StructType,
+} from '../types.ts';
 import { MILLIS_PER_DAY, microsOfDate } from './dates.ts';
 import { Decimal } from './decimal.ts';
 import { CalendarInterval, DayTimeInterval, YearMonthInterval } from './intervals.ts';
 import { isRecord } from './value.ts';
 import { Variant } from './variant.ts';
+import { fieldsOfVector, isVector } from './vectors.ts';
 
 export type DatumConverter = (value: unknown) => Datum;
 
@@ -182,8 +190,12 @@ function nonNullConverter(target: Target): DatumConverter {
     }
     case 'map':
       return entries(type, target);
-    case 'struct':
-      return structConverter(type, path);
+    case 'struct': {
+      const struct = structConverter(type, path);
+      if (!isVectorType(type)) return struct;
+      return (value) =>
+        isVector(value) ? struct(fieldsOfVector(value)) : wrongType(value, target, 'a DenseVector or a SparseVector');
+    }
   }
 }
 

@@ -1,12 +1,13 @@
 /** From the engine's `Datum` to what a program sees. */
 import type { Datum } from '../datum.ts';
-import type { DataType } from '../types.ts';
+import { type DataType, isVectorType } from '../types.ts';
 import { dateOfMicros, dateOfMillis, MILLIS_PER_DAY } from './dates.ts';
 import { Decimal } from './decimal.ts';
 import { CalendarInterval, DayTimeInterval, YearMonthInterval } from './intervals.ts';
 import { rowMaker } from './row-maker.ts';
 import type { Value } from './value.ts';
 import { Variant } from './variant.ts';
+import { vectorOfDatum } from './vectors.ts';
 
 export interface ValueOptions {
   /** Give a `bigint` for every value of a bigint column, also where a `number` would be exact. */
@@ -50,6 +51,7 @@ function nonNullConverter(type: DataType, options: ValueOptions): Converter | un
       return (entries: Datum[][]) => new Map(entries.map((entry) => [key(entry[0]), value(entry[1])]));
     }
     case 'struct': {
+      if (isVectorType(type)) return vectorOfDatum;
       const fields = type.fields.map((field) => valueConverter(field.dataType, options));
       const readers = fields.map((convert, i) => (datums: Datum[]) => convert(datums[i]));
       return rowMaker(type.fieldNames(), readers);

@@ -2,6 +2,7 @@ import { isDate, isMap, isUint8Array } from 'node:util/types';
 import { Decimal } from './decimal.ts';
 import { CalendarInterval, DayTimeInterval, YearMonthInterval } from './intervals.ts';
 import { Variant } from './variant.ts';
+import { DenseVector, SparseVector, type Vector } from './vectors.ts';
 
 /** What a column holds, as a program sees it. */
 export type Value =
@@ -17,6 +18,7 @@ export type Value =
   | DayTimeInterval
   | CalendarInterval
   | Variant
+  | Vector
   | Value[]
   | Map<Value, Value>
   | Row;
@@ -26,7 +28,15 @@ export interface Row {
   [column: string]: Value;
 }
 
-const VALUE_CLASSES = [Decimal, YearMonthInterval, DayTimeInterval, CalendarInterval, Variant];
+const VALUE_CLASSES = [
+  Decimal,
+  YearMonthInterval,
+  DayTimeInterval,
+  CalendarInterval,
+  Variant,
+  DenseVector,
+  SparseVector,
+];
 
 /** Whether the value is an object whose properties stand for fields. */
 export function isRecord(value: unknown): value is Record<string, unknown> {

@@ -3,6 +3,7 @@ import { dateOfMillis, type PreciseDate } from '../../core/values/dates.ts';
 import { Decimal } from '../../core/values/decimal.ts';
 import { CalendarInterval, DayTimeInterval, YearMonthInterval } from '../../core/values/intervals.ts';
 import { Variant } from '../../core/values/variant.ts';
+import { DenseVector, SparseVector } from '../../core/values/vectors.ts';
 
 interface Conversion<Value = never, Parts = never> {
   /** The prototype of the values that always take this conversion. */
@@ -66,6 +67,16 @@ export const CONVERSIONS: Readonly<Record<string, Conversion>> = {
     Variant.prototype,
     ({ value, metadata }: Variant) => [value, metadata] as const,
     (parts) => new Variant(...parts),
+  ),
+  dense: conversion(
+    DenseVector.prototype,
+    ({ values }: DenseVector) => values,
+    (values) => new DenseVector(values),
+  ),
+  sparse: conversion(
+    SparseVector.prototype,
+    ({ size, indices, values }: SparseVector) => [size, indices, values] as const,
+    (parts) => new SparseVector(...parts),
   ),
 };
 

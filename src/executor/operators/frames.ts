@@ -58,6 +58,11 @@ export function rowsOfBatches({ inputs, options }: Call<undefined, BatchInput>):
   return { chunks: expand(batchesOf(inputs[0], structOf(options.schema)), records) };
 }
 
+/** One record for each batch: what the function makes of it. */
+export function recordsOfBatches({ inputs, code, options }: Call<UserFunction, BatchInput>): Flow {
+  return { chunks: expand(batchesOf(inputs[0], structOf(options.schema)), (batch) => [[(code as Callable)(batch)]]) };
+}
+
 /** Where the schema has one column, a record that is no row is its value. With `alwaysWrap`, every record is. */
 export function batchesOfRows({ inputs, options }: Call<undefined, { schema: unknown; alwaysWrap?: boolean }>): Flow {
   const schema = structOf(options.schema);

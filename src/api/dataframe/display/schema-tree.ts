@@ -1,4 +1,4 @@
-import type { DataType, StructType } from '../../../core/types.ts';
+import { type DataType, isVectorType, type StructType } from '../../../core/types.ts';
 
 const ESCAPES: Readonly<Record<string, string>> = {
   '\n': '\\n',
@@ -37,7 +37,7 @@ function branchesOf(type: DataType): [name: string, type: DataType, remark: stri
 }
 
 function linesOf(parent: DataType, prefix: string, levels: number): string[] {
-  if (levels === 0) return [];
+  if (levels === 0 || isVectorType(parent)) return [];
   return branchesOf(parent).flatMap(([name, type, remark]) => [
     `${prefix}-- ${name}: ${type.typeName()}${remark}\n`,
     ...linesOf(type, `${prefix}    |`, levels - 1),
