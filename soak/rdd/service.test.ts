@@ -49,16 +49,16 @@ test('10,000 jobs, ten at a time', async (t) => {
   await once(server, 'listening');
 
   let next = 0;
+  let mostFiles = 0;
   async function client(last) {
     while (next < last) {
       const id = next++;
       assert.equal(await (await fetch(`http://127.0.0.1:${server.address().port}/${id}`)).text(), String(id));
+      if (id % 10 === 0) mostFiles = Math.max(mostFiles, readdirSync(local, { recursive: true }).length);
     }
   }
-  const files = [];
   async function round(number) {
     await Promise.all(Array.from({ length: 10 }, () => client((JOBS * number) / ROUNDS)));
-    files.push(readdirSync(local, { recursive: true }).length);
   }
   // The test forces a collection only at the two ends, so that the files in between go by the engine's own doing.
   const measure = async () => [await liveBytes(), await sc.range(0, 2, 1, 2).mapAsync(liveBytes).max()];
@@ -68,8 +68,8 @@ test('10,000 jobs, ten at a time', async (t) => {
   for (let number = 3; number <= ROUNDS; number++) await round(number);
   const growth = (await measure()).map((bytes, i) => (bytes - before[i]) / MIB);
   t.diagnostic(
-    `files: ${files.join(' ')}; MiB gained by the driver and an executor: ${growth.map((n) => n.toFixed(1))}`,
+    `most files: ${mostFiles}; MiB gained by the driver and an executor: ${growth.map((n) => n.toFixed(1))}`,
   );
-  assert.ok(Math.max(...files) < 500);
+  assert.ok(mostFiles < 500);
   assert.ok(Math.max(...growth) < 5);
 });

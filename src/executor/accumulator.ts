@@ -136,8 +136,3 @@ export function discardAccumulatorUpdates(): void {
 export function mergeAccumulatorUpdates(updates: Block): void {
   for (const [id, term] of decodeAll<[string, unknown]>([updates])) driverCells.get(id)?.deref()?.add(term);
 }
-
-/** Whether any task could have updates to report. */
-export function hasAccumulators(): boolean {
-  return driverCells.size > 0;
-}

@@ -40,7 +40,7 @@ function mergeAll<T>(parts: readonly T[], merge: Merge<T>): T {
   }
 }
 
-export async function takeRecords<T>(action: Action, dataset: Dataset, limit: number): Promise<T[]> {
+async function takeRecords<T>(action: Action, dataset: Dataset, limit: number): Promise<T[]> {
   let taken: T[] = [];
   for (let scanned = 0; taken.length < limit && scanned < dataset.partitions; ) {
     const length = Math.min(Math.max(1, scanned * TAKE_SCALE_UP), dataset.partitions - scanned);

@@ -22,7 +22,7 @@ const BROADCAST_THRESHOLD = bytesSetting('spark.sql.autoBroadcastJoinThreshold',
 /** Up to this many packed bytes a partition, a hash table is expected to fit. */
 const HASHED_PARTITION_BYTES = 32 << 20;
 
-export const PRESERVED_SIDES = {
+const PRESERVED_SIDES = {
   join: [],
   leftOuterJoin: ['left'],
   rightOuterJoin: ['right'],
