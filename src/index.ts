@@ -68,9 +68,21 @@ export { SparkContext } from './api/rdd/spark-context.ts';
 export { StatCounter } from './api/rdd/stat-counter.ts';
 export type { Pair } from './api/rdd/typing.ts';
 export type { UserDefinedFunction } from './api/rdd/udf.ts';
+export type { BatchFunction, ForeachWriter } from './api/stream/driver-sinks.ts';
+export {
+  type QueryStartedEvent,
+  type QueryTerminatedEvent,
+  type StreamingQueryListener,
+  StreamingQueryManager,
+} from './api/stream/manager.ts';
+export { StreamingQuery } from './api/stream/query.ts';
+export { DataStreamReader } from './api/stream/reader.ts';
+export type { TriggerOptions } from './api/stream/trigger.ts';
+export { DataStreamWriter, type StreamOptions } from './api/stream/writer.ts';
 export { type PerExecutor, perExecutor } from './closure/index.ts';
 export { type EngineEvent, onEngineEvent } from './core/events.ts';
 export type { AsyncOptions } from './engine/job-datasets.ts';
+export type { StreamingQueryProgress, StreamingQueryStatus } from './engine/stream.ts';
 export { Accumulator, type AccumulatorParam } from './executor/accumulator.ts';
 export { Broadcast } from './executor/broadcast.ts';
 export { batches, type Partition } from './executor/partition.ts';

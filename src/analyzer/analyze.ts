@@ -106,7 +106,13 @@ export class SchemaMemory {
   }
 }
 
-export function analyze(plan: Plan, settings: Settings, catalog: Catalog, memory?: SchemaMemory): Promise<Analyzed> {
+export function analyze(
+  plan: Plan,
+  settings: Settings,
+  catalog: Catalog,
+  memory?: SchemaMemory,
+  now = BigInt(Date.now()) * 1000n,
+): Promise<Analyzed> {
   const wait = waiter();
   const constants = new Fingerprints();
   let timeZone: string | undefined;
@@ -119,7 +125,7 @@ export function analyze(plan: Plan, settings: Settings, catalog: Catalog, memory
       timeZone ??= settings.read(TIME_ZONE);
       return timeZone;
     },
-    now: BigInt(Date.now()) * 1000n,
+    now,
     database: catalog.database,
     parseType,
     evaluate: (value) => {

@@ -69,6 +69,8 @@ export interface TableReference extends Leaf<'tableReference'> {
 /** Adds columns. Each may read those before it. */
 export interface Compute extends Unary<'compute'> {
   readonly bindings: readonly Binding[];
+  /** Where its one column is a merged session: the rows before the merge, with each one's own window. */
+  readonly sessionsOf?: Selection;
 }
 
 export interface Window extends Unary<'window'> {
@@ -113,6 +115,7 @@ export interface Slice extends Unary<'limit' | 'offset' | 'tail'> {
 
 /** Keeps one row for each value of the keys. */
 export interface Distinct extends Unary<'distinct'> {
+  readonly withinWatermark?: boolean;
   readonly keys: readonly Attribute[];
 }
 

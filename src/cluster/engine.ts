@@ -1,4 +1,5 @@
 /** The engine that runs a session on Apache Spark, through Spark Connect. */
+
 import type { Batch } from '../core/batch/batch.ts';
 import { internalError, SparkError } from '../core/errors.ts';
 import { Settings, TIME_ZONE } from '../core/settings.ts';
@@ -6,6 +7,7 @@ import { StructType } from '../core/types.ts';
 import { isConnector } from '../engine/connector.ts';
 import type { Engine, ExecuteOptions, ExplainMode, Result } from '../engine/engine.ts';
 import type { Job, JobEngine, JobOptions, JobResult } from '../engine/job.ts';
+import { ActiveStreams, type RunningStream, type StreamSpec } from '../engine/stream.ts';
 import { isQuery } from '../parser/index.ts';
 import type { Command } from '../plan/command.ts';
 import type { Plan, Sql } from '../plan/plan.ts';
@@ -25,6 +27,7 @@ import { placeFailure } from './failing-step.ts';
 import { LocalRows } from './local-rows.ts';
 import { forget, retain } from './retained.ts';
 import { runStatement } from './statements.ts';
+import { startOnSpark } from './streams.ts';
 import { GLOBAL_DATABASE, namesIn, Views } from './views.ts';
 import { writeMessage } from './writes.ts';
 
@@ -47,7 +50,9 @@ class ClusterEngine implements Engine, JobEngine {
   readonly #initialSettings: [string, string][];
   readonly #session: RemoteSession;
   readonly #services: EncodingServices;
+  readonly relaysBatches = false;
   readonly #views: Views;
+  readonly #streams = new ActiveStreams();
   readonly #unusedCheckpoints: FinalizationRegistry<Relation>;
   #closures: Closures | undefined;
 
@@ -208,12 +213,27 @@ class ClusterEngine implements Engine, JobEngine {
     }
   }
 
+  isStreaming(plan: Plan): Promise<boolean> {
+    return this.#resolving(plan, {}, async (root, options) => {
+      const value = { plan: { opType: { case: 'root', value: root } } } as const;
+      const result = await this.#session.analyze({ case: 'isStreaming', value }, options);
+      return result.case === 'isStreaming' && result.value.isStreaming;
+    });
+  }
+
+  async startStream(spec: StreamSpec): Promise<RunningStream> {
+    if (spec.format === 'memory' && spec.name) await this.#views.retire(spec.name);
+    const stream = await this.#resolving(spec.input, {}, (root) => startOnSpark(this.#session, spec, root));
+    if (spec.format === 'memory') this.#views.add(spec.name!, undefined);
+    return this.#streams.add(stream);
+  }
+
   newSession(): Promise<Engine> {
     return ClusterEngine.open({ ...this.#session.address, sessionId: undefined }, new Settings(this.#initialSettings));
   }
 
   close(): Promise<void> {
-    return this.#session.close();
+    return this.#streams.stopAll().then(() => this.#session.close());
   }
 
   async #configure(key: string, value: string | undefined): Promise<void> {

@@ -3,6 +3,7 @@ import { Settings } from '../core/settings.ts';
 import type { StructType } from '../core/types.ts';
 import type { Engine, ExecuteOptions, ExplainMode, Result } from '../engine/engine.ts';
 import type { Job, JobOptions, JobResult } from '../engine/job.ts';
+import { ActiveStreams, type RunningStream, type StreamSpec } from '../engine/stream.ts';
 import { isQuery } from '../parser/index.ts';
 import type { Command } from '../plan/command.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -15,7 +16,9 @@ import { substituteVariables } from './variables.ts';
 
 class EmbeddedEngine implements Engine {
   readonly settings: Settings;
+  readonly relaysBatches = true;
   readonly #session: Session;
+  readonly #streams = new ActiveStreams();
   #schemas = new SchemaMemory();
   #closed?: Promise<void>;
 
@@ -93,13 +96,28 @@ class EmbeddedEngine implements Engine {
     return this.#session.catalog.isCached(name);
   }
 
+  async isStreaming(plan: Plan): Promise<boolean> {
+    const { isStreaming } = await import('./microbatch/stream-relation.ts');
+    return isStreaming((await this.#session.analyze(plan)).plan);
+  }
+
+  async startStream(spec: StreamSpec): Promise<RunningStream> {
+    const { MicroBatchQuery } = await import('./microbatch/query.ts');
+    const query = this.#streams.add(new MicroBatchQuery(spec, this.#session, this));
+    await query.started;
+    return query;
+  }
+
   async newSession(): Promise<Engine> {
     return new EmbeddedEngine(this.#session.host);
   }
 
   close(): Promise<void> {
     const { host } = this.#session;
-    this.#closed ??= host.cache.invalidate(this.#session).then(() => host.release());
+    this.#closed ??= this.#streams
+      .stopAll()
+      .then(() => host.cache.invalidate(this.#session))
+      .then(() => host.release());
     return this.#closed;
   }
 }

@@ -1,4 +1,5 @@
 /** What `explain` prints: the typed plan, and the operators that DuckDB picks for it. Neither runs anything. */
+
 import type { Analyzed } from '../analyzer/analyze.ts';
 import { sortText } from '../analyzer/expressions/over.ts';
 import { type Binding, inputsOf, type Logical, type Scan } from '../analyzer/logical.ts';
@@ -9,6 +10,7 @@ import type { Plan } from '../plan/plan.ts';
 import type { Execution } from './execution.ts';
 import { lower } from './lowering/lower.ts';
 import { columnsMade, type Input, Usage } from './lowering/usage.ts';
+import { isStreaming } from './microbatch/stream-relation.ts';
 import type { Relation } from './relation.ts';
 import type { Session } from './session.ts';
 
@@ -118,8 +120,14 @@ function withoutProjections(operator: Operator): Operator {
   return operator.name.trim() === 'PROJECTION' ? withoutProjections(operator.children[0]) : operator;
 }
 
+/** A stream has no one physical plan. */
+export function explainLogical(analyzed: Analyzed): string {
+  return ['== Optimized Logical Plan ==', ...logicalTree(analyzed, new Usage(analyzed)), ''].join('\n');
+}
+
 export async function explainPlan(plan: Plan, mode: ExplainMode, session: Session): Promise<string> {
   const analyzed = await session.analyze(plan);
+  if (isStreaming(analyzed.plan)) return explainLogical(analyzed);
   const usage = new Usage(analyzed);
   const root = await session.using(analyzed.env, {}, (execution) => planOperators(analyzed, usage, execution));
   const columns = analyzed.output.map(({ label, type }) => `${label}: ${type.simpleString()}`).join(', ');

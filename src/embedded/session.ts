@@ -14,6 +14,12 @@ import { openExternal } from './foreign.ts';
 import type { Host } from './host.ts';
 import { Sources } from './sources.ts';
 
+/** A micro-batch has the settings that its query started with, and its own time, in microseconds. */
+export interface AnalysisOptions extends RunOptions {
+  readonly settings?: Settings;
+  readonly now?: bigint;
+}
+
 /** One session's state, and the two things that every action does with it: analyze a plan, and run it. */
 export class Session {
   readonly host: Host;
@@ -29,7 +35,7 @@ export class Session {
     this.sources = new Sources(this);
   }
 
-  analyze(plan: Plan, options: RunOptions = {}, memory?: SchemaMemory): Promise<Analyzed> {
+  analyze(plan: Plan, options: AnalysisOptions = {}, memory?: SchemaMemory): Promise<Analyzed> {
     const { catalog, host } = this;
     const lookUps: Catalog = {
       database: catalog.currentDatabase,
@@ -40,7 +46,7 @@ export class Session {
       cacheKey: (node) => (host.cache.has(node) ? node : undefined),
       compute: (value, env) => this.using(env, options, (execution) => execution.evaluate(value)),
     };
-    return analyze(plan, this.settings, lookUps, memory);
+    return analyze(plan, options.settings ?? this.settings, lookUps, memory, options.now);
   }
 
   /** The caller closes the execution's query. */

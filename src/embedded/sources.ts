@@ -12,16 +12,20 @@ export class Sources {
   /** As in Spark, a frame keeps the schema and the list of files that it first found. */
   #opened = new WeakMap<Read, Relation>();
 
+  /** A stream keeps its schema for good. */
+  readonly #streams = new WeakMap<Read, Relation>();
+
   constructor(session: Session) {
     this.#session = session;
   }
 
   open(read: Read, options: RunOptions): Relation | Promise<Relation> {
+    const opened = read.streaming ? this.#streams : this.#opened;
     const remember = (relation: Relation): Relation => {
-      this.#opened.set(read, relation);
+      opened.set(read, relation);
       return relation;
     };
-    return this.#opened.get(read) ?? this.#openAnew(read, options).then(remember);
+    return opened.get(read) ?? this.#openAnew(read, options).then(remember);
   }
 
   /** Makes each frame list its files again. */
@@ -39,6 +43,7 @@ export class Sources {
   }
 
   async #openAnew(read: Read, options: RunOptions): Promise<Relation> {
+    if (read.streaming) return (await import('./microbatch/sources/formats.ts')).openStream(read, this.#session);
     if (isConnector(read.format)) return (await import('./connectors.ts')).openConnector(read, this.#session, options);
     const { host, settings } = this.#session;
     const [{ openFiles }, database] = await Promise.all([import('./files/index.ts'), host.database()]);

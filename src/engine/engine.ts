@@ -4,6 +4,7 @@ import type { StructType } from '../core/types.ts';
 import type { Command } from '../plan/command.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { JobEngine } from './job.ts';
+import type { StreamEngine } from './stream.ts';
 
 export interface RunOptions {
   readonly signal?: AbortSignal;
@@ -23,7 +24,7 @@ export interface Result {
 export type ExplainMode = 'simple' | 'extended' | 'formatted' | 'cost' | 'codegen';
 
 /** One session of an engine. The API calls commands one at a time, in the user's order; the rest may overlap. */
-export interface Engine extends JobEngine {
+export interface Engine extends JobEngine, StreamEngine {
   /** The settings as this process knows them. Change them by the command `configure`. */
   readonly settings: Settings;
   /** The engine's value of a setting, defaults included. */

@@ -10,7 +10,13 @@ import type { Engine } from './engine.ts';
 export type Offset = number | string | readonly Offset[] | { readonly [key: string]: Offset };
 
 /** The rows of one micro-batch, in the source's schema: at hand, or as a batch query that the engine runs. */
-export type SourceRows = { readonly batches: Iterable<Batch> | AsyncIterable<Batch> } | { readonly plan: Plan };
+export type SourceRows =
+  | { readonly batches: Iterable<Batch> | AsyncIterable<Batch> }
+  | {
+      readonly plan: Plan;
+      /** Given only where the plan costs next to nothing: the engine may then run it twice rather than store its rows. */
+      readonly count?: number;
+    };
 
 /** One query's reader. Its methods are called one at a time. A `start` of `undefined` is the beginning of the stream. */
 export interface StreamSource {
@@ -44,6 +50,7 @@ export type OutputMode = 'append' | 'update' | 'complete';
 export interface MicroBatch {
   /** Counts from 0. After a crash the last batch may come again, with the same id and rows. */
   readonly id: number;
+  readonly count: number;
   /** A batch query that gives the rows. */
   readonly plan: Plan;
   batches(): AsyncIterable<Batch>;

@@ -46,6 +46,7 @@ export interface Values extends Node<'values'> {
 export interface Table extends Node<'table'> {
   readonly name: readonly string[];
   readonly options?: Options;
+  readonly streaming?: boolean;
 }
 
 export interface Read extends Node<'read'> {

@@ -90,7 +90,7 @@ export class PlanEncoder {
       case 'table': {
         const unparsedIdentifier = tablePath(this.#session.tableName(plan.name, views));
         const readType = { case: 'namedTable', value: { unparsedIdentifier, options: plan.options } } as const;
-        const read = { case: 'read', value: { readType } } as const;
+        const read = { case: 'read', value: { readType, isStreaming: plan.streaming } } as const;
         if (unparsedIdentifier === tablePath(plan.name)) return read;
         return { case: 'subqueryAlias', value: { input: relation(read), alias: plan.name.at(-1) } };
       }

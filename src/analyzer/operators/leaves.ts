@@ -87,7 +87,7 @@ export function resolveTable(node: Table, context: Context): Frame {
   if (common) return withQualifier(common(context), node.name);
   const view = views ? views.get(key) : catalog.temporaryView(key);
   if (view) return viewFrame(view, node.name, context);
-  const content = context.wait(JSON.stringify([node.name, node.options]), () => catalog.table(node));
+  const content = context.wait(JSON.stringify([node.name, node.options, node.streaming]), () => catalog.table(node));
   return 'plan' in content
     ? viewFrame(content.plan, content.qualifier, context)
     : scanFrame(content.source, content.qualifier);

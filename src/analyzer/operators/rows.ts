@@ -93,7 +93,11 @@ export function checkComparable(columns: readonly Attribute[]): void {
   }
 }
 
-export function resolveDistinct(node: Pick<Distinct, 'columns'>, input: Frame, context: Context): Frame {
+export function resolveDistinct(
+  node: Pick<Distinct, 'columns' | 'withinWatermark'>,
+  input: Frame,
+  context: Context,
+): Frame {
   const keys = node.columns?.flatMap((name) => {
     const found = input.columns.filter((one) => isNamed(one, name, context));
     if (found.length > 0) return found.map(({ attribute }) => attribute);
@@ -106,7 +110,10 @@ export function resolveDistinct(node: Pick<Distinct, 'columns'>, input: Frame, c
     );
   });
   checkComparable(keys ?? outputOf(input));
-  return { plan: { kind: 'distinct', input: input.plan, keys: keys ?? outputOf(input) }, columns: input.columns };
+  return {
+    plan: { kind: 'distinct', input: input.plan, keys: keys ?? outputOf(input), withinWatermark: node.withinWatermark },
+    columns: input.columns,
+  };
 }
 
 export function resolveRepartition({ partitions, by }: Repartition, input: Frame, context: Context): Frame {

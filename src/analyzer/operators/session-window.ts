@@ -1,9 +1,11 @@
 /** `session_window(time, gap)` as a grouping key joins the rows of a group that follow each other within the gap. */
+
 import { INT, STRING, VOID } from '../../core/types.ts';
 import { alias, call, column, literal, sortOrder } from '../../plan/build.ts';
 import type { Call, Expression, WindowSpec } from '../../plan/expression.ts';
 import type { Context } from '../context.ts';
 import { columnOf, type Frame } from '../frame.ts';
+import type { Compute } from '../logical.ts';
 import { resolveFilter } from './rows.ts';
 import { computeItems, resolveItems } from './select-list.ts';
 
@@ -38,7 +40,9 @@ function merged(rows: Frame, keys: readonly Expression[], context: Context): Fra
   const started = withColumn(marked, START, greatest(column(OPENED), inOrder), context);
   const last = greatest(end, { partitionBy: [...keys, column(START)], orderBy: [] });
   const session = call('named_struct', literal('start', STRING), column(START), literal('end', STRING), last);
-  return withColumn(started, 'session_window', session, context);
+  const frame = withColumn(started, 'session_window', session, context);
+  const sessionsOf = { plan: rows.plan, output: [rows.columns.at(-1)!.attribute] };
+  return { ...frame, plan: { ...(frame.plan as Compute), sessionsOf } };
 }
 
 /** The rows with a column `session_window`. Without the other `keys` of a grouping, each row is its own session. */

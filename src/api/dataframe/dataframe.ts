@@ -4,6 +4,8 @@ import type { Expression } from '../../plan/expression.ts';
 import { FrameFunctions } from '../rdd/frame-functions.ts';
 import type { RDD } from '../rdd/rdd.ts';
 import { planWithSchema, type SchemaLike } from '../session/schemas.ts';
+import { settle } from '../session/settle.ts';
+import { DataStreamWriter } from '../stream/writer.ts';
 import { isPlainObject, textArgument, wrongArgument } from './arguments.ts';
 import { Column, named, placed, referenceOf, referencesOf } from './column.ts';
 import { cubeSets, GroupedData, rollupSets } from './grouped-data.ts';
@@ -43,6 +45,16 @@ function assignment(name: string, col: unknown): { name: string; value: Expressi
  * await exams.where('result > 70').groupBy('school').agg(F.avg('result').alias('mean')).show();
  */
 export class DataFrame<out R = Untyped> extends FrameFunctions<R> {
+  /** Starts a streaming query: `await df.writeStream.format('console').start()`. */
+  get writeStream(): DataStreamWriter<R> {
+    return new DataStreamWriter(this as DataFrame);
+  }
+
+  /** Whether the frame reads a stream. Such a frame takes `writeStream`, and no action. */
+  isStreaming(): Promise<boolean> {
+    return this.runtime.run(async (signal) => this.runtime.engine.isStreaming(await settle(this.plan, signal)));
+  }
+
   /** A column of this very frame, which tells the sides of a join apart: `a.col('id').equalTo(b.col('id'))`. */
   col<const S extends Reference<R>>(name: S): Column<IfUntyped<R, Untyped, Ref<S>>, OutputName<S>, never> {
     return placed(named(textArgument('name', name), this.plan.planId)) as Column<Untyped, Untyped, never>;

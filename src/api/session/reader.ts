@@ -19,7 +19,31 @@ export interface ReadOptions<S extends SchemaLike = SchemaLike> {
   readonly [option: string]: OptionValue | SchemaLike;
 }
 
-type Read<R, S> = DataFrame<[S] extends [never] ? R : RowOfSchema<S>>;
+export type Read<R, S> = DataFrame<[S] extends [never] ? R : RowOfSchema<S>>;
+
+interface ReaderState {
+  readonly format: string;
+  readonly options: Options;
+  readonly schema?: SchemaLike;
+  readonly streaming?: boolean;
+}
+
+/** What a reader was told, with the arguments of its last call laid over that. */
+export function readPlan(reader: ReaderState, path: Paths, given: ReadOptions): Plan {
+  const { schema = reader.schema, format = reader.format, ...rest } = given;
+  const { path: pathOption, ...options } = withOptions(reader.options, rest as OptionValues);
+  const paths = [pathOption ?? [], path].flat().map((each) => textArgument('path', each));
+  const { streaming } = reader;
+  const read = (known?: StructType): Plan => ({
+    kind: 'read',
+    format: String(format),
+    paths,
+    options,
+    schema: known,
+    streaming,
+  });
+  return schema === undefined ? read() : planWithSchema(schema, read);
+}
 
 /**
  * Describes a read. Nothing is opened before the first action.
@@ -64,21 +88,9 @@ export class DataFrameReader<R = Untyped> {
 
   /** Reads in the format that was named, here or by `format`. */
   load<S extends SchemaLike = never>(path: Paths = [], options: ReadOptions<S> = {}): Read<R, S> {
-    const { schema = this.#schema, format = this.#format, ...rest } = options;
-    const { path: pathOption, ...merged } = withOptions(this.#options, rest as OptionValues);
-    const paths = [pathOption ?? [], path].flat().map((each) => textArgument('path', each));
-    if (String(format).toLowerCase() === 'libsvm') {
-      const lines = this.#session.frame<{ value: string }>({ kind: 'read', format: 'text', paths, options: merged });
-      return libsvmFrame(lines, merged);
-    }
-    const read = (known?: StructType): Plan => ({
-      kind: 'read',
-      format: String(format),
-      paths,
-      options: merged,
-      schema: known,
-    });
-    return this.#session.frame(schema === undefined ? read() : planWithSchema(schema, read));
+    const read = readPlan({ format: this.#format, options: this.#options, schema: this.#schema }, path, options);
+    if (read.kind !== 'read' || read.format.toLowerCase() !== 'libsvm') return this.#session.frame(read);
+    return libsvmFrame(this.#session.frame({ ...read, format: 'text', schema: undefined }), read.options);
   }
 
   /** Reads CSV: `spark.read.csv('exams.csv', { header: true, sep: ';' })`. */

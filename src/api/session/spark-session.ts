@@ -14,6 +14,8 @@ import { planOfRdd } from '../rdd/from-rdd.ts';
 import { RDD } from '../rdd/rdd.ts';
 import { SparkContext } from '../rdd/spark-context.ts';
 import { UdfRegistration } from '../rdd/udf.ts';
+import { StreamingQueryManager } from '../stream/manager.ts';
+import { DataStreamReader } from '../stream/reader.ts';
 import { type ArrowData, isArrowData, planOfArrow } from './arrow.ts';
 import { SparkSessionBuilder } from './builder.ts';
 import { type LocalSchema, localPlan } from './local-data.ts';
@@ -48,6 +50,9 @@ export class SparkSession implements AsyncDisposable {
   /** The settings of this session. */
   readonly conf: RuntimeConfig;
 
+  /** The streaming queries of this session. */
+  readonly streams: StreamingQueryManager;
+
   readonly #isChild: boolean;
 
   #context: SparkContext | undefined;
@@ -56,6 +61,7 @@ export class SparkSession implements AsyncDisposable {
   constructor(engine: Engine, parent?: SparkSession) {
     this.runtime = new Runtime(engine);
     this.conf = new RuntimeConfig(this.runtime);
+    this.streams = new StreamingQueryManager(this.runtime);
     this.#isChild = parent !== undefined;
     addLocalFiles(listedFiles(engine.settings.get('spark.files')));
     SparkSession.running.add(this);
@@ -107,6 +113,11 @@ export class SparkSession implements AsyncDisposable {
   /** Reads files and tables: `spark.read.csv('exams.csv', { header: true })`. */
   get read(): DataFrameReader {
     return new DataFrameReader(this);
+  }
+
+  /** Reads data that keeps coming: `spark.readStream.schema('id int').json('incoming/')`. */
+  get readStream(): DataStreamReader {
+    return new DataStreamReader(this);
   }
 
   /** The functions that give a table: `spark.tvf.explode(F.lit([1, 2]))`. */

@@ -2,7 +2,7 @@
 import type { TableContent } from '../../analyzer/context.ts';
 import { datumsOf } from '../../core/batch/read.ts';
 import type { Datum } from '../../core/datum.ts';
-import { SparkError } from '../../core/errors.ts';
+import { notImplemented, SparkError } from '../../core/errors.ts';
 import { type Settings, textSetting } from '../../core/settings.ts';
 import { nearest } from '../../core/suggest.ts';
 import { quoteName, type StructType } from '../../core/types.ts';
@@ -73,6 +73,7 @@ export class SessionCatalog {
   readonly local: ViewStore = new Map();
   readonly global: ViewStore;
   readonly cachedTables: Shared['cachedTables'];
+  readonly #streams = new WeakMap<Table, TableContent>();
   currentDatabase = DEFAULT_DATABASE;
 
   constructor(session: Session) {
@@ -175,10 +176,25 @@ export class SessionCatalog {
   tables(): (node: Table) => TableContent {
     const known = new Map<string, TableContent>();
     return (node) => {
+      if (node.streaming) return this.#streamOf(node);
       const key = JSON.stringify([node.name, node.options]);
       if (!known.has(key)) known.set(key, this.#content(node));
       return known.get(key)!;
     };
+  }
+
+  /** The same plan each time, since a query knows its sources by their nodes. */
+  #streamOf(node: Table): TableContent {
+    if (!this.#streams.has(node)) {
+      const { qualifier, plan } = this.#content({
+        ...node,
+        options: { ...node.options, streaming: 'true' },
+      }) as TableContent & { plan: Plan };
+      if (plan.kind !== 'read')
+        throw notImplemented(`Reading ${shown(node.name)}, a view or a table with no folder, as a stream`);
+      this.#streams.set(node, { qualifier, plan: { ...plan, streaming: true } });
+    }
+    return this.#streams.get(node)!;
   }
 
   #content({ name, options }: Table): TableContent {

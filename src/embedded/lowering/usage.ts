@@ -51,7 +51,11 @@ export class Usage {
   readonly #firstReader = new Map<number, number>();
   readonly #reads = new Map<number, number>();
 
-  constructor(root: Selection) {
+  readonly #alsoRead?: (node: Logical) => readonly Typed[];
+
+  /** `alsoRead` gives what else is read of a node's rows, or of its input's. */
+  constructor(root: Selection, alsoRead?: (node: Logical) => readonly Typed[]) {
+    this.#alsoRead = alsoRead;
     this.#visit(root);
     // A table's readers have higher ids, so by its turn all that is needed of it is known.
     const done = new Set<CommonTable>();
@@ -105,6 +109,7 @@ export class Usage {
       const { plan: node, output } = next;
       this.#read(output, this.#numbers.size - 1, pending);
       if (this.#numbers.has(node)) continue;
+      this.#read(this.#alsoRead?.(node) ?? [], this.#numbers.size - 1, pending);
       this.#numbers.set(node, this.#numbers.size);
       // The right side of a join comes off the stack first, since a lateral one reads the left.
       const subqueries: Selection[] = [];

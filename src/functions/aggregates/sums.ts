@@ -48,7 +48,7 @@ function sum(value: Typed, call: Call, mode: CastMode): Aggregate {
   return { returns, sql: (values, emit) => narrowed(emit.aggregate('sum', values), returns, mode, emit) };
 }
 
-function decimalAverage(total: string, count: string, type: DecimalType, mode: CastMode, emit: Emitter): string {
+export function decimalAverage(total: string, count: string, type: DecimalType, mode: CastMode, emit: Emitter): string {
   const returns = boundedDecimal(type.precision + 4, type.scale + 4);
   if (type.precision <= DIGITS_AVERAGED_AS_DOUBLES) {
     const mean = `(CAST(${total} * ${10 ** type.scale} AS DOUBLE) / ${count} / 1e${type.scale})`;

@@ -1,0 +1,21 @@
+import { notImplemented } from '../../../core/errors.ts';
+import { streamFormats } from '../../../engine/stream-source.ts';
+import type { Read } from '../../../plan/plan.ts';
+import { isFileFormat } from '../../files/formats.ts';
+import type { Session } from '../../session.ts';
+import { type SourceFormat, StreamRelation } from '../stream-relation.ts';
+import { rate, rateMicroBatch } from './rate.ts';
+
+async function sourceFormat(name: string, session: Session): Promise<SourceFormat | undefined> {
+  if (name === 'rate') return rate;
+  if (name === 'rate-micro-batch') return rateMicroBatch;
+  if (name === 'socket') return (await import('./socket.ts')).socket;
+  if (isFileFormat(name)) return (await import('./files.ts')).fileSource(session.host);
+  return (await streamFormats.get(name)?.())?.source;
+}
+
+export async function openStream(read: Read, session: Session): Promise<StreamRelation> {
+  const format = await sourceFormat(read.format.toLowerCase(), session);
+  if (!format) throw notImplemented(`Reading the format ${read.format} as a stream`);
+  return new StreamRelation(read, format, await format.schema(read, session.settings));
+}
