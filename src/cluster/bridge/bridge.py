@@ -146,11 +146,20 @@ def exchange(batches):
             node.process.wait()
 
 
+def argument_batches(arguments):
+    try:
+        for each in arguments:
+            arrays = list(each) if isinstance(each, tuple) else [each]
+            yield pa.RecordBatch.from_arrays(arrays, [str(index) for index in range(len(arrays))])
+    except IndexError:
+        # Spark counts the rows of a batch by its first argument.
+        message = "On a cluster, SQL cannot call a registered function without arguments. Pass it one, such as 0."
+        raise refusal("NOT_IMPLEMENTED", message) from None
+
+
 def scalar(arguments):
     """An Arrow UDF gets an array, or a tuple of them, and gives an array."""
-    tuples = (each if isinstance(each, tuple) else (each,) for each in arguments)
-    batches = (pa.RecordBatch.from_arrays(list(each), [str(i) for i in range(len(each))]) for each in tuples)
-    return (batch.column(0) for batch in exchange(batches))
+    return (batch.column(0) for batch in exchange(argument_batches(arguments)))
 
 
 def scalar_as_pandas(arguments):

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Decimal, functions as F } from 'faisca';
-import { spark } from '../../session.ts';
+import { remote, spark } from '../../session.ts';
 
 const sc = spark.sparkContext;
 const people = [
@@ -80,9 +80,10 @@ test('a UDF works in a select, a filter, another UDF and SQL', async () => {
   ]);
   spark.udf.register('square', (n) => n * n, 'bigint');
   spark.udf.register('seven', () => 7, 'int');
-  assert.deepEqual(await spark.sql('SELECT sum(square(id)) AS s, max(seven()) AS m FROM range(10000)').collect(), [
-    { s: 333283335000, m: 7 },
-  ]);
+  assert.deepEqual(await spark.sql('SELECT sum(square(id)) AS s FROM range(10000)').collect(), [{ s: 333283335000 }]);
+  const seven = spark.sql('SELECT max(seven()) AS m FROM range(10000)').collect();
+  if (remote) await assert.rejects(seven, { condition: 'NOT_IMPLEMENTED' });
+  else assert.deepEqual(await seven, [{ m: 7 }]);
   assert.equal(await frame.select(shout('name')).count(), 3);
 });
 
@@ -107,7 +108,7 @@ test('a UDF never sees the rows that a later filter or limit drops', async () =>
   const length = F.udf((text) => text.length, 'int');
   const sized = frame.withColumn('size', length('name')).where('name IS NOT NULL AND size > 0');
   assert.deepEqual(await sized.select('size').collect(), [{ size: 3 }, { size: 3 }]);
-  const endless = spark.range(1e12).select(F.udf((id) => id + 1, 'bigint')('id').alias('next'));
+  const endless = spark.range(0, 1e12, 1, 1).select(F.udf((id) => id + 1, 'bigint')('id').alias('next'));
   assert.deepEqual(await endless.take(2), [{ next: 1 }, { next: 2 }]);
 });
 
