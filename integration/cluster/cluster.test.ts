@@ -2,9 +2,11 @@
 import { describe } from 'node:test';
 import { connectionTests } from './connection.ts';
 import { executorTests } from './executors.ts';
+import { fileTests } from './files.ts';
 import { sameProgramTests } from './same-program.ts';
 import { url } from './test-cluster.ts';
 
 describe('the connection', () => connectionTests(url));
+describe('files', () => fileTests(url));
 describe('the same program on both engines', () => sameProgramTests(url));
 describe('the executors', () => executorTests(url));

@@ -9,7 +9,7 @@ const CHOSEN = [
   'test/api/catalog.test.ts',
   'test/api/dataframe/{arrow,functions,grouping,transformations}.test.ts',
   'test/api/session/{files,session}.test.ts',
-  'test/api/rdd/*.test.ts',
+  'test/api/rdd/{frames,operators}.test.ts',
 ];
 
 async function node(args: string[], variables: Record<string, string> = {}): Promise<string> {

@@ -67,12 +67,12 @@ export class Encoding implements EncodingSession {
   }
 
   async read(node: Read): Promise<RelationContent> {
-    const { format, paths, options, schema, streaming } = node;
+    const { format, paths, schema, streaming } = node;
     if (isConnector(format) && !streaming) {
       return (await this.relation(await connectorScan(node, this.#services.session.settings, this.options.signal)))
         .relType;
     }
-    const source = { format, paths: [...paths], options: readOptions(format, options), schema: schema?.json() };
+    const source = { format, paths: [...paths], options: readOptions(node), schema: schema?.json() };
     return { case: 'read', value: { readType: { case: 'dataSource', value: source }, isStreaming: streaming } };
   }
 

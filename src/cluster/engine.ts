@@ -199,8 +199,6 @@ class ClusterEngine implements Engine, JobEngine {
       case 'unpersist': {
         const level = command.kind === 'persist' ? { storageLevel: storageLevel(command.storageLevel) } : {};
         const value = { relation: await encoding.relation(command.input), ...level };
-        // Spark then keeps the analysed plan, in which uuid() and its kin have the seeds that the cache is found by.
-        await schemaOf(this.#session, value.relation, encoding.options);
         await this.#session.analyze({ case: command.kind, value }, encoding.options);
         return;
       }

@@ -7,6 +7,7 @@ import {
   type WriteOperationSchema,
 } from '../protocol/generated/commands_pb.ts';
 import { type Relation, tablePath } from '../protocol/messages.ts';
+import { writeOptions } from './safe-options.ts';
 
 type WriteMessage = MessageInitShape<typeof WriteOperationSchema>;
 
@@ -29,7 +30,7 @@ export function writeMessage({ format, mode, options, partitionBy, target }: Wri
     input,
     source: format,
     mode: MODES[mode],
-    options,
+    options: writeOptions(format, options),
     partitioningColumns: [...partitionBy],
     saveType: saveType(target),
   };

@@ -87,15 +87,15 @@ export interface FailureContext {
 export async function sparkFailure(error: unknown, { address, origins, details }: FailureContext): Promise<unknown> {
   if (!(error instanceof ConnectError)) return error;
   const info = errorInfo(error);
-  if (!info && error.code !== Code.Unknown && error.code !== Code.ResourceExhausted)
-    return connectionFailure(error, address);
-  if (!info && error.rawMessage === 'Application error processing RPC') {
-    const message = 'Spark could not read the request, which happens to a plan of about 500 steps or more.';
+  if (!info && /^Application error processing RPC|Maximum call stack/.test(error.rawMessage)) {
+    const message = 'The request nests too deeply for Spark Connect, which takes a plan of up to about 500 steps.';
     return new SparkError(
       'PLAN_TOO_DEEP',
       `${message} Cut it with localCheckpoint(), or join steps with withColumns().`,
     );
   }
+  if (!info && error.code !== Code.Unknown && error.code !== Code.ResourceExhausted)
+    return connectionFailure(error, address);
   const errorId = info?.get('errorId');
   const full = errorId ? await details(errorId).then(faultsOf, () => []) : [];
   const faults = full.length > 0 ? full : [{ condition: info?.get('errorClass'), message: error.rawMessage }];
