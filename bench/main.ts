@@ -56,7 +56,7 @@ async function run(name: string): Promise<string[]> {
     return [];
   }
   const peers = [
-    ...Object.keys(workload.contestants),
+    ...(workload.contestants ? Object.keys(workload.contestants) : ['sail']),
     ...(workload.pyspark ? ['spark'] : []),
     ...(workload.scala ? ['scala'] : []),
   ].filter((peer) => peer !== 'faisca' && (values.peers?.split(',').includes(peer) ?? true));
@@ -64,11 +64,11 @@ async function run(name: string): Promise<string[]> {
   const results = new Map<string, JobResult>();
   for (const contestant of ['faisca', ...peers]) {
     const command =
-      contestant in workload.contestants
+      contestant in (workload.contestants ?? {})
         ? node
         : contestant === 'scala'
           ? scalaCommand(workload.scala!)
-          : pysparkCommand(workload.pyspark!);
+          : pysparkCommand(workload.pyspark!, contestant);
     const result = workload.wholeProcess
       ? wholeProcess(command, contestant, input)
       : runJob(command, { contestant, input, rounds });

@@ -4,7 +4,7 @@ import type { Cell, Job, JobResult, StepResult, Workload } from './workload.ts';
 
 export async function compete(workload: Workload): Promise<void> {
   const job: Job = JSON.parse(readFileSync(process.argv[2], 'utf8'));
-  const steps = await workload.contestants[job.contestant](job.input);
+  const steps = await workload.contestants![job.contestant](job.input);
   const results = steps.map(({ name }): StepResult => ({ name, seconds: [] }));
   for (let round = 1; round <= job.rounds; round++) {
     for (const [index, step] of steps.entries()) {

@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
-import { sparkPython } from '../../scripts/python-env.js';
+import { pythonWith, SPARK_VERSION, sparkPython } from '../../scripts/python-env.js';
 import { BENCH, CACHE } from './cache.ts';
 import type { Job, JobResult } from './workload.ts';
 
@@ -30,8 +30,9 @@ export async function nodeCommand(workload: string): Promise<Command> {
   return [process.execPath, outfile];
 }
 
-export function pysparkCommand(program: string): Command {
-  return [sparkPython(), join(BENCH, 'workloads', program)];
+export function pysparkCommand(program: string, contestant: string): Command {
+  const sail = ['pysail', `pyspark-client==${SPARK_VERSION}`, 'pandas<3'];
+  return [contestant === 'sail' ? pythonWith('sail', sail) : sparkPython(), join(BENCH, 'workloads', program)];
 }
 
 export function scalaCommand(program: string): Command {

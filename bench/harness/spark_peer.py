@@ -1,5 +1,6 @@
 """The main function of Spark's process. It mirrors contestant.ts, and the types of workload.ts."""
 
+import atexit
 import datetime
 import decimal
 import inspect
@@ -7,6 +8,7 @@ import json
 import math
 import os
 import resource
+import subprocess
 import sys
 import time
 from typing import Any, Callable, NamedTuple
@@ -21,6 +23,14 @@ SETTINGS = {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
 }
+
+SAIL_SERVER = """
+import signal, pysail.spark
+server = pysail.spark.SparkConnectServer()
+server.start(background=True)
+print("sc://%s:%d" % server.listening_address)
+signal.pause()
+"""
 
 
 class Step(NamedTuple):
@@ -71,11 +81,27 @@ def start_session(uses_rdds: bool) -> SparkSession:
     return spark
 
 
+def start_server(name: str) -> str:
+    """The address of a Connect server that ends with this process. Each has a process of its own."""
+    if name == "faisca":
+        main = os.path.join(os.path.dirname(__file__), "../../dist/cli/main.js")
+        command = ["node", main, "serve", "--port", "0", "--master", "local[2]"]
+    else:
+        command = [sys.executable, "-uc", SAIL_SERVER]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | {"RUST_LOG": "error"})
+    atexit.register(server.terminate)
+    return server.stdout.readline().split()[-1]
+
+
 def measure(contestant: Callable[[SparkSession, Any], list[Step]]) -> None:
     with open(sys.argv[1]) as file:
         job = json.load(file)
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-    spark = start_session(uses_rdds="sparkContext" in inspect.getsource(sys.modules[contestant.__module__]))
+    if job["contestant"] == "spark":
+        spark = start_session(uses_rdds="sparkContext" in inspect.getsource(sys.modules[contestant.__module__]))
+    else:
+        os.environ["SPARK_REMOTE"] = start_server(job["contestant"])
+        spark = SparkSession.builder.config("spark.sql.session.timeZone", "UTC").getOrCreate()
     steps = contestant(spark, job["input"])
     results: list[dict] = [{"name": step.name, "seconds": []} for step in steps]
     for round_number in range(1, job["rounds"] + 1):

@@ -32,7 +32,8 @@ export interface Workload<Input = unknown> {
   readonly summary: string;
   /** Makes the data, and gives the JSON that every contestant gets. A string is the reason to skip the workload. */
   prepare(options: Options): Promise<Input | string>;
-  readonly contestants: { readonly faisca: Contestant<Input> } & Readonly<Record<string, Contestant<Input>>>;
+  /** Without them, the PySpark program is the contestant on our server and on Sail's, as it is on Spark. */
+  readonly contestants?: { readonly faisca: Contestant<Input> } & Readonly<Record<string, Contestant<Input>>>;
   /** Spark's program, in bench/workloads. It passes its steps to `measure` of harness/spark_peer.py. */
   readonly pyspark?: string;
   /** Scala Spark's program, in bench/workloads: an object of the file's name that calls `ScalaPeer.measure`. */

@@ -1,13 +1,12 @@
 /** Runs a PySpark script against a server of its own, which only that script can use. */
 import { spawn } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { delimiter, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { SparkError } from '../core/errors.ts';
 import { pythonCommand } from '../embedded/foreign/python/worker.ts';
-import { startServer } from '../server/server.ts';
+import { privateAccess, privateUrl, startServer } from '../server/server.ts';
 import { UsageError } from './failures.ts';
 
 async function runScript(args: readonly string[], remote: string): Promise<number> {
@@ -36,11 +35,10 @@ export async function submitPython(
   // The script and the workers both inherit this.
   const paths = [script, ...pyFiles].map((file) => (file.endsWith('.py') ? dirname(file) : file));
   process.env.PYTHONPATH = [...paths, process.env.PYTHONPATH].filter(Boolean).join(delimiter);
-  const token = randomBytes(32).toString('hex');
-  const server = await startServer({ host: '127.0.0.1', port: 0, token, settings });
+  const access = privateAccess();
+  const server = await startServer({ ...access, settings });
   try {
-    // With `token=`, PySpark insists on the name localhost, where another user could listen on ::1 at the same port.
-    process.exitCode = await runScript([script, ...args], `sc://${server.authority}/;authorization=Bearer%20${token}`);
+    process.exitCode = await runScript([script, ...args], privateUrl(server, access));
   } finally {
     await server.close();
   }

@@ -3,6 +3,7 @@ export const UNSUPPORTED: Readonly<Record<string, readonly string[]>> = {
   'JVM reflection': ['reflect', 'try_reflect', 'java_method'],
   Sketches: ['hll_*', 'theta_*', 'kll_*', 'approx_top_k*', 'count_min_sketch'],
   XML: ['xpath*', 'from_xml', 'to_xml', 'schema_of_xml'],
+  'User-defined types': ['unwrap_udt'],
   Geospatial: ['st_*'],
   'Avro and protobuf': ['from_avro', 'to_avro', 'schema_of_avro', 'from_protobuf', 'to_protobuf'],
   'The file that a row came from': ['input_file_*'],

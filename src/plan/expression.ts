@@ -139,6 +139,8 @@ export interface Udf extends ForeignCode {
   readonly deterministic: boolean;
   /** It takes the rows of a group instead, as one array of structs. */
   readonly aggregates?: boolean;
+  /** The names under which a call passes its last arguments. */
+  readonly keywords?: readonly string[];
 }
 
 export interface UdfCall extends Node<'udf'> {

@@ -1,12 +1,10 @@
 /** The questions that a client asks about a plan without running it. */
 import { createHash } from 'node:crypto';
-import { create, type MessageInitShape, toJsonString } from '@bufbuild/protobuf';
+import { clone, create, type MessageInitShape, toJson } from '@bufbuild/protobuf';
 import { schemaTree } from '../api/dataframe/display/schema-tree.ts';
-import { partsOf } from '../api/session/plan-parts.ts';
 import { notImplemented } from '../core/errors.ts';
 import { typeFromJson } from '../core/type-json.ts';
 import type { ExplainMode } from '../engine/engine.ts';
-import { parseTypeOrSchema } from '../parser/index.ts';
 import type { Plan } from '../plan/plan.ts';
 import { encodeType } from '../protocol/data-types.ts';
 import type {
@@ -17,7 +15,7 @@ import type {
 import { type StorageLevel, StorageLevelSchema } from '../protocol/generated/common_pb.ts';
 import { type Relation, RelationSchema } from '../protocol/generated/relations_pb.ts';
 import { isSameFrame } from './client-session.ts';
-import { structOf } from './decode/types.ts';
+import { structOf, typeOfText } from './decode/types.ts';
 import { required } from './failures.ts';
 import type { Request } from './request.ts';
 
@@ -36,27 +34,25 @@ function rootOf(plan: PlanMessage | undefined): Relation {
   return required(plan?.opType.case === 'root' ? plan.opType.value : undefined, 'query');
 }
 
-/** Equal for frames that were built by the same steps. Spark also sees through some differences, such as aliases. */
-function fingerprint(plan: PlanMessage | undefined): Buffer {
-  const numbers = new Map<string, number>();
-  const canonical = (key: string, value: unknown): unknown => {
-    if (key === 'origin') return undefined;
-    if (key !== 'planId') return value;
-    if (!numbers.has(value as string)) numbers.set(value as string, numbers.size);
-    return numbers.get(value as string);
-  };
-  const text = JSON.stringify(JSON.parse(toJsonString(RelationSchema, rootOf(plan))), canonical);
-  return createHash('sha256').update(text).digest();
-}
-
-function isStreaming(plan: Plan): boolean {
-  const parts = new Set<object>([plan]);
-  for (const part of parts) {
-    const node = part as Plan;
-    if (node.kind === 'read' && node.streaming) return true;
-    for (const inner of [...partsOf(part), ...(node.kind === 'withViews' ? node.views.values() : [])]) parts.add(inner);
+/** Equal for frames that were built by the same steps, whatever the last step calls its columns. */
+async function fingerprint(request: Request, plan: PlanMessage | undefined): Promise<Buffer> {
+  const root = clone(RelationSchema, rootOf(plan));
+  const names = (await request.analyze(await request.decode(root))).fieldNames();
+  const { case: kind, value: step } = root.relType;
+  const selected = kind === 'project' ? step.expressions.map(({ exprType }) => exprType) : [];
+  const aliases = selected.flatMap((each) => (each.case === 'alias' ? [each.value] : []));
+  for (const alias of kind === 'withColumns' ? step.aliases : aliases) {
+    alias.name = alias.name.map((name) => String(names.indexOf(name)));
   }
-  return false;
+  const numbers = new Map<unknown, number>();
+  const canonical = (key: string, value: unknown): unknown => {
+    if (key !== 'planId') return key === 'origin' ? undefined : value;
+    if (!numbers.has(value)) numbers.set(value, numbers.size);
+    return numbers.get(value);
+  };
+  return createHash('sha256')
+    .update(JSON.stringify(toJson(RelationSchema, root), canonical))
+    .digest();
 }
 
 async function persist(request: Request, relation: Relation, level: StorageLevel = DEFAULT_LEVEL): Promise<void> {
@@ -91,17 +87,19 @@ export async function answer(request: Request, { analyze: question }: AnalyzePla
     case 'isLocal':
       return { case: kind, value: { isLocal: (await planOf(value)).kind === 'local' } };
     case 'isStreaming':
-      return { case: kind, value: { isStreaming: isStreaming(await planOf(value)) } };
+      return { case: kind, value: { isStreaming: await request.engine.isStreaming(await planOf(value)) } };
     case 'sparkVersion':
       return { case: kind, value: { version: request.session.spark.version } };
     case 'ddlParse':
-      return { case: kind, value: { parsed: encodeType(parseTypeOrSchema(value.ddlString)) } };
+      return { case: kind, value: { parsed: encodeType(typeOfText(value.ddlString)) } };
     case 'jsonToDdl':
       return { case: kind, value: { ddlString: structOf(typeFromJson(JSON.parse(value.jsonString))).toDDL() } };
-    case 'sameSemantics':
-      return { case: kind, value: { result: fingerprint(value.targetPlan).equals(fingerprint(value.otherPlan)) } };
+    case 'sameSemantics': {
+      const [one, other] = [await fingerprint(request, value.targetPlan), await fingerprint(request, value.otherPlan)];
+      return { case: kind, value: { result: one.equals(other) } };
+    }
     case 'semanticHash':
-      return { case: kind, value: { result: fingerprint(value.plan).readInt32LE() } };
+      return { case: kind, value: { result: (await fingerprint(request, value.plan)).readInt32LE() } };
     case 'persist':
       await persist(request, required(value.relation, 'frame'), value.storageLevel);
       return { case: kind, value: {} };

@@ -10,6 +10,7 @@ import { Artifacts } from './artifacts.ts';
 import { FailureLog } from './failures.ts';
 import { MAX_ARTIFACTS } from './limits.ts';
 import type { Operation } from './operation.ts';
+import { Queries } from './streaming/queries.ts';
 
 const REMEMBERED_OPERATIONS = 1000;
 
@@ -31,6 +32,9 @@ export class ClientSession {
   readonly identity: { readonly sessionId: string; readonly serverSideSessionId: string };
   readonly spark: SparkSession;
   readonly artifacts: Artifacts;
+  /** Where a worker of ours reaches this session. It holds a secret. */
+  readonly innerUrl: () => Promise<string>;
+  readonly queries = new Queries();
   readonly failures = new FailureLog();
   readonly operations = new Map<string, Operation>();
   /** The engine caches a plan by its identity, so each request that holds one of these frames gets the same object. */
@@ -41,14 +45,15 @@ export class ClientSession {
   readonly remoteFrames = new Map<string, Plan>();
   readonly #ended = new Set<string>();
 
-  constructor(sessionId: string, spark: SparkSession, limits: Settings) {
+  constructor(sessionId: string, spark: SparkSession, limits: Settings, innerUrl: () => Promise<string>) {
+    this.innerUrl = innerUrl;
     this.identity = { sessionId, serverSideSessionId: crypto.randomUUID() };
     this.spark = spark;
     this.artifacts = new Artifacts(limits.read(MAX_ARTIFACTS));
   }
 
   get isBusy(): boolean {
-    return this.operations.size > 0;
+    return this.operations.size > 0 || this.queries.active.length > 0;
   }
 
   operation(id: string): Operation {

@@ -21,6 +21,8 @@ import { required } from './failures.ts';
 import type { Response } from './operation.ts';
 import type { Request } from './request.ts';
 import { arrowOf } from './results.ts';
+import { askManager, askQuery, listenerBus } from './streaming/commands.ts';
+import { startQuery } from './streaming/start.ts';
 
 type Outcome = Response['responseType'];
 
@@ -120,6 +122,12 @@ async function perform(request: Request, { commandType }: Command): Promise<Outc
     }
     case 'removeCachedRemoteRelationCommand':
       return void session.remoteFrames.delete(required(value.relation, 'frame').relationId);
+    case 'writeStreamOperationStart':
+      return startQuery(request, value);
+    case 'streamingQueryCommand':
+      return askQuery(request, value);
+    case 'streamingQueryManagerCommand':
+      return askManager(request, value);
     case 'getResourcesCommand':
       return { case: 'getResourcesCommandResult', value: {} };
     default:
@@ -128,6 +136,9 @@ async function perform(request: Request, { commandType }: Command): Promise<Outc
 }
 
 export async function* commandResponses(request: Request, command: Command): AsyncGenerator<Response> {
+  if (command.commandType.case === 'streamingQueryListenerBusCommand') {
+    return yield* listenerBus(request, command.commandType.value);
+  }
   const responseType = await perform(request, command);
   const observedMetrics = request.takeMetrics();
   if (responseType || observedMetrics.length > 0) yield { responseType, observedMetrics };

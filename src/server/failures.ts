@@ -14,7 +14,7 @@ const CLASSES: readonly (readonly [RegExp, string])[] = [
   [/^(PARSE_|INVALID_SQL_SYNTAX|UNSUPPORTED_DATATYPE|INVALID_TYPED_LITERAL|UNCLOSED_|INVALID_IDENTIFIER)/, PARSE],
   [/^(NOT_IMPLEMENTED|UNSUPPORTED_OPERATION)/, 'java.lang.UnsupportedOperationException'],
   [/BY_ZERO|OVERFLOW|^NUMERIC_VALUE_OUT_OF_RANGE|^NUMERIC_OUT_OF/, 'java.lang.ArithmeticException'],
-  [/^CAST_INVALID_INPUT.*\bto "?(DATE|TIMESTAMP)|^CANNOT_PARSE_TIME|^DATETIME_FIELD/, 'java.time.DateTimeException'],
+  [/^CAST_INVALID_INPUT.*"(DATE|TIMESTAMP)|^CANNOT_PARSE_TIME|^DATETIME_FIELD/, 'java.time.DateTimeException'],
   [/^CAST_INVALID_INPUT/, 'java.lang.NumberFormatException'],
   [/^INVALID_ARRAY_INDEX/, 'java.lang.ArrayIndexOutOfBoundsException'],
   [/^SQL_CONF_NOT_FOUND/, 'org.apache.spark.SparkNoSuchElementException'],

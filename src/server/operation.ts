@@ -54,7 +54,7 @@ export class Operation {
     connection.addEventListener('abort', detach);
     try {
       for (let number = lastId === undefined ? 0 : Number(lastId) + 1; !connection.aborted; number++) {
-        if (number === this.#end && !this.#finished) await this.#pull();
+        while (number === this.#end && !this.#finished) await this.#pull();
         if (this.#reader !== reader) throw new SparkError('INVALID_CURSOR.DISCONNECTED', 'Another call took over.');
         if (number === this.#end) return;
         const response = this.#at(number);

@@ -1,6 +1,7 @@
 /** The rows of a query as responses. They stay bytes from the engine to the socket. */
 import type { Batch, Vector } from '../core/batch/batch.ts';
-import { vectorOf } from '../core/batch/build.ts';
+import { batchOfDatums, vectorOf } from '../core/batch/build.ts';
+import { concatBatches } from '../core/batch/reshape.ts';
 import { TIME_ZONE } from '../core/settings.ts';
 import { StructType, VOID } from '../core/types.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -48,16 +49,17 @@ export async function* queryResponses(request: Request, plan: Plan): AsyncGenera
   let sent = 0n;
 
   function flush(): Response {
-    const rowCount = BigInt(pending.reduce((rows, { length }) => rows + length, 0));
-    const filled = pending.length > 0 ? pending : [emptyBatch(schema)];
-    const value = { rowCount, startOffset: sent, data: arrowOf(schema, filled, timeZone) };
-    const described = sent === 0n ? encodeType(schema) : undefined;
+    // PySpark takes exactly one record batch in a response.
+    const batch = pending.length > 0 ? concatBatches(schema, pending) : batchOfDatums(schema, []);
+    const rowCount = BigInt(batch.length);
+    const value = { rowCount, startOffset: sent, data: arrowOf(schema, [batch], timeZone) };
     sent += rowCount;
     pending = [];
     bytes = 0;
-    return { schema: described, responseType: { case: 'arrowBatch', value }, observedMetrics: request.takeMetrics() };
+    return { responseType: { case: 'arrowBatch', value }, observedMetrics: request.takeMetrics() };
   }
 
+  yield { schema: encodeType(schema) };
   try {
     for await (const batch of batches) {
       if (batch.length === 0) continue;
@@ -69,8 +71,4 @@ export async function* queryResponses(request: Request, plan: Plan): AsyncGenera
     throw runtimeFailure(error);
   }
   if (pending.length > 0 || sent === 0n) yield flush();
-}
-
-function emptyBatch(schema: StructType): Batch {
-  return { schema, length: 0, columns: schema.fields.map(({ dataType }) => vectorOf(dataType, [])) };
 }

@@ -1,5 +1,5 @@
 /** A Spark Connect server over the embedded engine. It reads files and runs code for whoever it lets in. */
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { createSecureServer, createServer, type Http2ServerRequest, type Http2ServerResponse } from 'node:http2';
@@ -69,31 +69,59 @@ async function addressToBind({ host, token }: ServerOptions): Promise<string> {
   throw new SparkError('TOKEN_REQUIRED', `Other machines could reach '${host}' and run code here. ${advice}`);
 }
 
-export async function startServer(options: ServerOptions): Promise<Server> {
-  const address = await addressToBind(options);
-  const sessions = new Sessions(await SparkSession.builder.master('local[*]').config(options.settings).create());
-  const handler = options.token ? requiringToken(options.token, grpcHandler(sessions)) : grpcHandler(sessions);
+async function listen(
+  sessions: Sessions,
+  { host, port, token, tls }: Omit<ServerOptions, 'settings'>,
+): Promise<Server> {
+  const handler = token ? requiringToken(token, grpcHandler(sessions)) : grpcHandler(sessions);
   const http = { settings: { initialWindowSize: WINDOW_BYTES }, maxSessionMemory: 512 };
+  const server = tls ? createSecureServer({ ...http, ...tls }, handler) : createServer(http, handler);
   const sockets = new Set<Socket>();
-  try {
-    const server = options.tls ? createSecureServer({ ...http, ...options.tls }, handler) : createServer(http, handler);
-    server.on('session', (session) => session.setLocalWindowSize(WINDOW_BYTES));
-    server.on('connection', (socket: Socket) => {
-      sockets.add(socket.setKeepAlive(true, KEEP_ALIVE_MS).once('close', () => sockets.delete(socket)));
-    });
-    await once(server.listen(options.port, address), 'listening');
-    const { port } = server.address() as AddressInfo;
-    return {
-      authority: `${address.includes(':') ? `[${address}]` : address}:${port}`,
-      async close() {
-        server.close();
-        for (const socket of sockets) socket.destroy();
-        await sessions.closeAll();
-      },
-    };
-  } catch (cause) {
+  server.on('session', (session) => session.setLocalWindowSize(WINDOW_BYTES));
+  server.on('connection', (socket: Socket) => {
+    socket.setNoDelay().setKeepAlive(true, KEEP_ALIVE_MS);
+    sockets.add(socket.once('close', () => sockets.delete(socket)));
+  });
+  await once(server.listen(port, host), 'listening');
+  return {
+    authority: `${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    async close() {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+}
+
+export function privateAccess(): Pick<ServerOptions, 'host' | 'port' | 'token'> {
+  return { host: '127.0.0.1', port: 0, token: randomBytes(32).toString('hex') };
+}
+
+/** With `token=`, PySpark insists on the name localhost, where another user could listen on ::1 at the same port. */
+export function privateUrl({ authority }: Server, { token }: Pick<ServerOptions, 'token'>): string {
+  return `sc://${authority}/;authorization=Bearer%20${token}`;
+}
+
+export async function startServer(options: ServerOptions): Promise<Server> {
+  const host = await addressToBind(options);
+  const root = await SparkSession.builder.master('local[*]').config(options.settings).create();
+  // The workers of `foreachBatch` are clients too. They get a way in of their own, which needs no certificate.
+  const access = privateAccess();
+  let inner: Promise<Server> | undefined;
+  const sessions: Sessions = new Sessions(root, async () => {
+    inner ??= listen(sessions, access);
+    return privateUrl(await inner, access);
+  });
+  const outer = await listen(sessions, { ...options, host }).catch(async (cause) => {
     await sessions.closeAll();
-    const message = `Cannot serve on ${options.host}:${options.port}: ${(cause as Error).message}.`;
+    const message = `Cannot serve on ${options.host}:${options.port}: ${cause.message}.`;
     throw new SparkError('CANNOT_START_SERVER', message, { cause });
-  }
+  });
+  return {
+    authority: outer.authority,
+    async close() {
+      await outer.close();
+      await sessions.closeAll();
+      await (await inner)?.close();
+    },
+  };
 }

@@ -19,10 +19,12 @@ const keyOf = ({ sessionId, userContext }: Addressed): string => `${sessionId} $
 export class Sessions {
   readonly limits: Settings;
   readonly #root: SparkSession;
+  readonly #innerUrl: () => Promise<string>;
   readonly #open = new Map<string, { readonly session: Promise<ClientSession>; readonly expiry: NodeJS.Timeout }>();
   readonly #closed = new Set<string>();
 
-  constructor(root: SparkSession) {
+  constructor(root: SparkSession, innerUrl: () => Promise<string>) {
+    this.#innerUrl = innerUrl;
     this.#root = root;
     this.limits = root.runtime.engine.settings;
   }
@@ -72,7 +74,9 @@ export class Sessions {
     if (clientObservedServerSideSessionId) throw changed();
     const most = this.limits.read(MAX_SESSIONS);
     if (this.#open.size >= most) throw limitReached(`The server already has ${most} sessions.`, MAX_SESSIONS);
-    const session = this.#root.newSession().then((spark) => new ClientSession(sessionId, spark, this.limits));
+    const user = encodeURIComponent(userContext?.userId ?? '');
+    const url = async (): Promise<string> => `${await this.#innerUrl()};session_id=${sessionId};user_id=${user}`;
+    const session = this.#root.newSession().then((spark) => new ClientSession(sessionId, spark, this.limits, url));
     const expire = async (): Promise<unknown> => ((await session).isBusy ? expiry.refresh() : this.release(request));
     const expiry = setTimeout(() => expire().catch(console.error), this.limits.read(SESSION_TIMEOUT)).unref();
     this.#open.set(keyOf(request), { session, expiry });

@@ -10,11 +10,21 @@ import type { Call, Expression, Udf } from '../../plan/expression.ts';
 import { unsupportedSubquery } from '../correlation.ts';
 import type { Scope } from '../scope.ts';
 import { checkCondition } from './clauses.ts';
-import { resolveExpression, resolveList, resolveSortKey } from './resolve.ts';
+import { resolveExpression, resolveList, resolveSortKey, unquote } from './resolve.ts';
 import { negate } from './subquery.ts';
 
-export function udfCall(udf: Udf, args: readonly Typed[]): Typed {
-  const text = `${udf.name}(${args.map((arg) => arg.text).join(', ')})`;
+/** A user's aggregate is a function of the collected rows of its group, or of its window. */
+export function udfCall(definition: Udf, written: readonly Expression[], scope: Scope): Typed {
+  const { env } = scope.context;
+  const { positional, named } = resolveArguments({ kind: 'call', name: definition.name, args: written }, scope);
+  if (named.length > 0 && definition.runtime === 'js') {
+    throw new SparkError('NAMED_PARAMETERS_NOT_SUPPORTED', `\`${definition.name}\` takes its arguments by position.`);
+  }
+  const udf = named.length > 0 ? { ...definition, keywords: named.map(([name]) => name) } : definition;
+  const given = [...positional, ...named.map(([, value]) => value)];
+  const texts = [...positional.map((arg) => arg.text), ...named.map(([name, arg]) => `${name} => ${arg.text}`)];
+  const text = `${udf.name}(${texts.join(', ')})`;
+  const args = udf.aggregates ? [resolveFunction('collect_list', [resolveFunction('struct', given, env)], env)] : given;
   return { kind: 'udf', udf, args, type: udf.returnType, nullable: true, text };
 }
 
@@ -73,7 +83,7 @@ function resolveArguments(
   { name, args, distinct }: Call,
   scope: Scope,
 ): { positional: Typed[]; named: [string, Typed][] } {
-  const [only] = args;
+  const only = args[0] && unquote(args[0]);
   if (
     name === 'count' &&
     !distinct &&
@@ -126,6 +136,8 @@ export function refuseGenerators(within: string, args: readonly Typed[]): void {
 export function resolveCall(node: Call, scope: Scope, windowed = false): Typed {
   const { name } = node;
   const { env, catalog } = scope.context;
+  const udf = catalog.udf(name);
+  if (udf) return udfCall(udf, node.args, scope);
   const { positional, named } = resolveArguments(node, scope);
   if (name === 'pipe_scalar' || name === 'pipe_aggregate') return checkPipe(name, positional[0]);
   if (name === 'pipe_ordinal') return inputColumn(Number(positional[0].text), scope);
@@ -133,8 +145,6 @@ export function resolveCall(node: Call, scope: Scope, windowed = false): Typed {
   if (name === 'window' || name === 'session_window') throw notImplemented(`\`${name}\` inside another expression`);
   if (name === 'not' && positional.length === 1 && contains(positional[0], 'subquery'))
     return negate(positional[0], env);
-  const udf = catalog.udf(name);
-  if (udf) return udfCall(udf, positional);
   const given = [...positional, ...named.map(([, value]) => value)];
   if (findFunction(name)?.kind === 'generator') refuseGenerators(name, given);
   const clauses: CallClauses = {

@@ -73,12 +73,10 @@ function resolveOver({ child, spec }: Over, scope: Scope): Typed {
   const written = unquote(child);
   const call = written.kind === 'call' ? resolveCall(written, scope, true) : resolve(written);
   const order = spec.orderBy.map((key) => resolveSortKey(key, scope));
-  return windowCall(
-    call,
-    { partitionBy: spec.partitionBy.map(resolve), order, frame: spec.frame },
-    resolve,
-    scope.context.env,
-  );
+  const window = { partitionBy: spec.partitionBy.map(resolve), order, frame: spec.frame };
+  if (call.kind !== 'udf' || !call.udf.aggregates) return windowCall(call, window, resolve, scope.context.env);
+  const rows = windowCall(call.args[0], window, resolve, scope.context.env);
+  return { ...call, args: [rows], text: call.text + rows.text.slice(call.args[0].text.length) };
 }
 
 function resolveNode(node: Expression, scope: Scope): Typed {
@@ -120,7 +118,7 @@ function resolveNode(node: Expression, scope: Scope): Typed {
     case 'sqlExpression':
       return resolveExpression(unquote(node), scope);
     case 'udf':
-      return udfCall(node.udf, resolveList(node.args, scope));
+      return udfCall(node.udf, node.args, scope);
     case 'star':
     case 'regexColumns':
       throw new SparkError(

@@ -1,6 +1,7 @@
 /** Expands `*`, `t.*`, `* EXCEPT (…)` and regular expressions into the columns that they stand for. */
 import { SparkError } from '../../core/errors.ts';
 import { type Environment, sameName } from '../../functions/environment.ts';
+import { matcherFor } from '../../functions/regex/matcher.ts';
 import type { Typed } from '../../functions/typed.ts';
 import type { RegexColumns, Star } from '../../plan/expression.ts';
 import { type Column, columnOf, type Frame } from '../frame.ts';
@@ -108,8 +109,8 @@ function except(values: readonly Typed[], paths: readonly (readonly string[])[],
 export function expandStar(star: Star | RegexColumns, scope: Scope): Typed[] {
   const all = scope.frame.columns.map(({ attribute }) => attribute);
   if (star.kind === 'regexColumns') {
-    const pattern = new RegExp(`^(?:${star.pattern})$`, scope.context.env.caseSensitive ? '' : 'i');
-    return all.filter(({ label }) => pattern.test(label));
+    const pattern = matcherFor(`${scope.context.env.caseSensitive ? '' : '(?i)'}\\A(?:${star.pattern})\\z`);
+    return all.filter(({ label }) => pattern.first(label));
   }
   if (star.planId !== undefined && !star.target) return ofDataFrame(star.planId, scope);
   const values = star.target ? ofTarget(star.target, scope) : all;

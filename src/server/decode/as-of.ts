@@ -32,5 +32,10 @@ export async function asOfPlan(
     tolerance: expressions.optional(message.tolerance),
     allowExactMatches: message.allowExactMatches,
   });
-  return { kind: 'nameColumns', input: { kind: 'drop', input: joined, columns: ['on', ...by] }, names: own.flat() };
+  // Each side's names come back in a step that has that side's id, so that `left.a` and `right.b` are still found.
+  const restore = (input: Plan, side: number): Plan => {
+    const renames = numbered[side].map((name, index) => [name, own[side][index]] as const);
+    return { kind: 'rename', input, renames, planId: inputs[side].planId };
+  };
+  return project(restore(restore({ kind: 'drop', input: joined, columns: ['on', ...by] }, 0), 1), [STAR]);
 }

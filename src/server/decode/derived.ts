@@ -45,7 +45,7 @@ export async function derivedPlan(
   switch (kind) {
     case 'showString': {
       const options = { n: value.numRows, truncate: value.truncate, vertical: value.vertical };
-      return oneText('show_string', `${await showString(probe, input, options)}\n`);
+      return oneText('show_string', await showString(probe, input, options));
     }
     case 'htmlString':
       return oneText(

@@ -40,6 +40,7 @@ function originOf({ common }: P.Expression): Origin | undefined {
 function callOf(written: string, args: Expression[], distinct = false): Expression {
   const name = written.toLowerCase();
   if (name === '!=') return call('not', call('=', ...args));
+  if (name === 'distributed_sequence_id') return call('monotonically_increasing_id');
   const flag = args.at(-1);
   if (WITH_NULLS_FLAG.get(name) === args.length && flag?.kind === 'literal') {
     return { kind: 'call', name, args: args.slice(0, -1), ignoreNulls: flag.value === true || undefined };
@@ -138,12 +139,8 @@ export class ExpressionDecoder {
       }
       case 'namedArgumentExpression':
         return { kind: 'namedArgument', name: value.key, value: this.one(value.value) };
-      case 'commonInlineUserDefinedFunction': {
-        const given = this.all(value.arguments);
-        const keywords = given.map((arg) => (arg.kind === 'namedArgument' ? arg.name : null));
-        const args = given.map((arg) => (arg.kind === 'namedArgument' ? arg.value : arg));
-        return { kind: 'udf', udf: pythonUdf(value, this.#session, keywords), args };
-      }
+      case 'commonInlineUserDefinedFunction':
+        return { kind: 'udf', udf: pythonUdf(value, this.#session), args: this.all(value.arguments) };
       case 'subqueryExpression': {
         const form = SUBQUERY_FORMS[value.subqueryType];
         if (!form) throw notImplemented('A table as the argument of a function');

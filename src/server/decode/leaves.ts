@@ -40,10 +40,14 @@ export async function uploadedRows(
 
 export async function read(request: Request, { readType, isStreaming }: Read): Promise<Plan> {
   if (readType.case === 'namedTable') {
-    if (isStreaming) throw notImplemented('Reading a table as a stream');
     const options = withOptions({}, readType.value.options);
     const name = parseTableName(readType.value.unparsedIdentifier);
-    return request.pinViews({ kind: 'table', name, options: Object.keys(options).length > 0 ? options : undefined });
+    return request.pinViews({
+      kind: 'table',
+      name,
+      options: Object.keys(options).length > 0 ? options : undefined,
+      streaming: isStreaming || undefined,
+    });
   }
   const source = required(readType.value, 'source to read');
   if (source.predicates.length > 0) throw notImplemented('Reading a database by a list of predicates');

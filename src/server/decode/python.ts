@@ -42,15 +42,10 @@ export function codeOf({ command, pythonVer }: PythonUDF, form: PythonForm, { ar
   return pythonCode({ ...form, version: pythonVer, pythonPath, workingFolder }, command);
 }
 
-/** `keywords` has the name of each argument that is passed by one. */
-export function pythonUdf(
-  message: CommonInlineUserDefinedFunction,
-  session: ClientSession,
-  keywords: readonly (string | null)[] = [],
-): Udf {
+export function pythonUdf(message: CommonInlineUserDefinedFunction, session: ClientSession): Udf {
   const [python, form] = pythonOf(message);
   return {
-    ...codeOf(python, { ...form, keywords }, session),
+    ...codeOf(python, form, session),
     name: message.functionName,
     returnType: typeOfMessage(python.outputType),
     deterministic: message.deterministic,

@@ -24,6 +24,10 @@ type Content = P.Relation['relType'];
 const JOIN_TYPES = [undefined, 'inner', 'full', 'left', 'right', 'anti', 'semi', 'cross'] as const;
 const SET_OPERATORS = [undefined, 'intersect', 'union', 'except'] as const;
 
+function takesInput(kind: NonNullable<Content['case']>): boolean {
+  return P.RelationSchema.field[kind].message?.field.input !== undefined;
+}
+
 export class RelationDecoder {
   readonly expressions: ExpressionDecoder;
   readonly #request: Request;
@@ -111,8 +115,8 @@ export class RelationDecoder {
           allowMissingColumns: value.allowMissingColumns,
         };
       default:
-        if (!value || !('input' in value)) throw notImplemented(`The relation ${kind ?? 'of this newer client'}`);
-        return this.#unary(content, await this.plan(value.input));
+        if (!kind || !takesInput(kind)) throw notImplemented(`The relation ${kind ?? 'of this newer client'}`);
+        return this.#unary(content, await this.plan((value as { input?: P.Relation }).input));
     }
   }
 

@@ -6,12 +6,13 @@ import { decodeType } from '../../protocol/data-types.ts';
 import type { DataType as TypeMessage } from '../../protocol/generated/types_pb.ts';
 
 export function typeOfMessage(message: TypeMessage | undefined): DataType {
-  return decodeType(message, parseTypeOrSchema);
+  return decodeType(message, typeOfText);
 }
 
-/** JSON or DDL. */
+/** JSON or DDL, in which a schema may also be written as the inside of a struct: `id: int, name: string`. */
 export function typeOfText(text: string): DataType {
-  return /^\s*[{"]/.test(text) ? typeFromJson(JSON.parse(text)) : parseTypeOrSchema(text);
+  if (/^\s*[{"]/.test(text)) return typeFromJson(JSON.parse(text));
+  return parseTypeOrSchema(/^\s*(\w+|`[^`]*`)\s*:|^[^<]*,\s*\w+\s*:/.test(text) ? `struct<${text}>` : text);
 }
 
 /** The schema of a frame. Any other type than a struct stands for one column, `value`. */

@@ -2,15 +2,14 @@
 import type { ForeignCode } from '../../../plan/plan.ts';
 
 export interface PythonForm {
-  /** What one call takes. `batches` is the function of `foreachBatch`. */
-  readonly shape: 'rows' | 'columns' | 'aggregate' | 'partitions' | 'groups' | 'batches';
+  /** What one call takes. `foreach` and `foreachBatch` take the micro-batches of a stream. */
+  readonly shape: 'rows' | 'columns' | 'aggregate' | 'partitions' | 'groups' | 'foreach' | 'foreachBatch';
   /** It takes and gives pandas objects, and otherwise Arrow ones. */
   readonly pandas?: boolean;
   /** It takes and gives an iterator. */
   readonly iterates?: boolean;
   /** A result of another type than the declared one is cast, and otherwise null. */
   readonly casts?: boolean;
-  readonly keywords?: readonly (string | null)[];
   /** The number of frames whose groups it takes. */
   readonly sides?: number;
 }

@@ -1,11 +1,11 @@
 /** Runs the Python functions of a plan. Rows go to the workers and come back as Arrow. */
-import { schemaOf } from '../../../analyzer/frame.ts';
 import type { Foreign } from '../../../analyzer/logical.ts';
 import type { Batch, FixedVector } from '../../../core/batch/batch.ts';
 import { vectorOf } from '../../../core/batch/build.ts';
 import { concatBatches, sliceBatch } from '../../../core/batch/reshape.ts';
 import { integerSetting, TIME_ZONE } from '../../../core/settings.ts';
 import { StructType, VOID } from '../../../core/types.ts';
+import { requestedPartitioning } from '../../../engine/job-frames.ts';
 import { defaultParallelism } from '../../../engine/job-settings.ts';
 import type { Udf } from '../../../plan/expression.ts';
 import type { ForeignCode } from '../../../plan/plan.ts';
@@ -27,28 +27,54 @@ function countable(batch: Batch): Batch {
   return { schema: new StructType().add('', VOID), length: batch.length, columns };
 }
 
-async function call(
-  code: ForeignCode,
-  input: StructType,
-  batches: readonly Batch[],
+/** The output of one task, whose input comes in parts. */
+async function* call(
+  code: ForeignCode & Pick<Udf, 'keywords'>,
+  parts: Iterator<readonly Batch[]> | AsyncIterator<readonly Batch[]>,
   output: StructType,
   { env: { settings }, query: { signal } }: Execution,
-): Promise<Batch[]> {
+): AsyncIterable<Batch> {
+  // The first part makes the steps below run, whose own functions must not wait for a worker that this task holds.
+  let first: IteratorResult<readonly Batch[]> | undefined = await parts.next();
+  if (first.done) return;
+  const [{ schema }] = first.value;
   const timeZone = settings.read(TIME_ZONE);
-  const details = { input: input.jsonValue(), timeZone, batchRows: settings.read(BATCH_ROWS) };
-  const rows = countable(concatBatches(input, batches));
-  const nextInput = async (): Promise<Uint8Array> => encodeArrow(rows.schema, [rows], timeZone);
-  const results: Batch[] = [];
-  for await (const stream of runInPython(settings, { code, details, nextInput, signal })) {
-    for (const batch of decodeArrow(stream, output).batches) results.push(batch);
+  const details = {
+    input: schema.jsonValue(),
+    keywords: code.keywords,
+    timeZone,
+    batchRows: settings.read(BATCH_ROWS),
+  };
+  async function nextInput(): Promise<Uint8Array | undefined> {
+    const part = first ?? (await parts.next());
+    first = undefined;
+    const rows = part.done ? undefined : countable(concatBatches(schema, part.value));
+    return rows && encodeArrow(rows.schema, [rows], timeZone);
   }
+  try {
+    for await (const stream of runInPython(settings, { code, details, nextInput, signal })) {
+      yield* decodeArrow(stream, output).batches;
+    }
+  } finally {
+    await parts.return?.();
+  }
+}
+
+async function callOnce(
+  code: ForeignCode,
+  input: readonly Batch[],
+  output: StructType,
+  execution: Execution,
+): Promise<Batch[]> {
+  const results: Batch[] = [];
+  for await (const batch of call(code, [input].values(), output, execution)) results.push(batch);
   return results;
 }
 
 export function scalar(udf: Udf, execution: Execution): ScalarFunction {
   const schema = new StructType().add(udf.name, udf.returnType);
   return async (args) => {
-    const results = concatBatches(schema, await call(udf, args[0].schema, args, schema, execution));
+    const results = concatBatches(schema, await callOnce(udf, args, schema, execution));
     let end = 0;
     return args.map(({ length }) => {
       end += length;
@@ -64,7 +90,7 @@ function cutIn({ columns, length }: Batch, isGrouped: boolean): number {
   return groups.indexOf(groups[length - 1]);
 }
 
-async function* tasksOf(batches: AsyncIterable<Batch>, isGrouped: boolean): AsyncIterable<Batch[]> {
+async function* tasksOf(batches: AsyncIterable<Batch>, isGrouped: boolean): AsyncGenerator<Batch[]> {
   let task: Batch[] = [];
   let rows = 0;
   // A group may be much work, so the first tasks are small enough to spread even a few thousand rows.
@@ -80,7 +106,11 @@ async function* tasksOf(batches: AsyncIterable<Batch>, isGrouped: boolean): Asyn
 }
 
 export function mapBatches({ code, inputs: [input] }: Foreign, execution: Execution): AsyncIterable<Batch> {
-  const tasks = tasksOf(execution.stream(input), describedBy(code).shape === 'groups');
-  const work = (batches: Batch[]) => call(code, schemaOf(input.output), batches, code.schema, execution);
-  return inParallel(tasks, defaultParallelism(execution.env.settings), work);
+  const isGrouped = describedBy(code).shape === 'groups';
+  const tasks = tasksOf(execution.stream(input), isGrouped);
+  const { partitions, keys } = requestedPartitioning(code.inputs[0].plan);
+  // After `coalesce(1)` or `repartition(key)`, the function counts on certain rows coming to one call. So all do.
+  if (!isGrouped && (partitions === 1 || keys.length > 0)) return call(code, tasks, code.schema, execution);
+  const width = defaultParallelism(execution.env.settings);
+  return inParallel(tasks, width, (batches) => callOnce(code, batches, code.schema, execution));
 }

@@ -35,10 +35,9 @@ class Call:
 
     def invoke(self, args):
         names = self.form.get("keywords", [])
-        if not any(names):
+        if not names:
             return self.function(*args)
-        pairs = list(zip(names, args))
-        return self.function(*[arg for name, arg in pairs if not name], **{name: arg for name, arg in pairs if name})
+        return self.function(*args[: -len(names)], **dict(zip(names, args[-len(names) :])))
 
     def slices(self, table):
         size = self.form["batchRows"] if self.form["batchRows"] > 0 else max(len(table), 1)
@@ -144,8 +143,8 @@ def by_aggregate(call, table):
         yield [call.values(each.as_py() if isinstance(each, pa.Scalar) else each for each in results)]
 
 
-def by_partition(call, table):
-    parts = call.slices(table)
+def by_partition(call, tables):
+    parts = (part for table in tables for part in call.slices(table))
     inputs = (call.frame(part, call.fields) for part in parts) if call.form.get("pandas") else parts
     for result in call.function(inputs):
         yield call.columns(result, call.result_type)
@@ -176,7 +175,7 @@ def by_group(call, table):
             yield call.columns(result, call.result_type)
 
 
-SHAPES = {"rows": by_row, "columns": by_column, "aggregate": by_aggregate, "partitions": by_partition, "groups": by_group}
+SHAPES = {"rows": by_row, "columns": by_column, "aggregate": by_aggregate, "groups": by_group}
 OUTPUT_BYTES = 4 << 20
 
 
@@ -187,11 +186,12 @@ def stream_of(batches):
     return sink.getvalue()
 
 
-def run(command, form, data):
+def run(command, form, inputs):
     """The results as Arrow streams, each of many small results or one large one."""
-    table = pa.ipc.open_stream(data).read_next_batch()
+    call, tables = Call(command, form), (pa.ipc.open_stream(data).read_next_batch() for data in inputs)
+    results = by_partition(call, tables) if form["shape"] == "partitions" else SHAPES[form["shape"]](call, next(tables))
     pending, size = [], 0
-    for columns in SHAPES[form["shape"]](Call(command, form), table):
+    for columns in results:
         pending.append(pa.RecordBatch.from_arrays(columns, [str(at) for at in range(len(columns))]))
         size += pending[-1].nbytes
         if size >= OUTPUT_BYTES:

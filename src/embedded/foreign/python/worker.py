@@ -29,6 +29,11 @@ def send(kind, body=b""):
     writer.flush()
 
 
+def next_input():
+    send(INPUT_WANTED)
+    return receive()
+
+
 class Refusal(Exception):
     """A condition and a message, where a traceback would tell the user nothing."""
 
@@ -48,6 +53,28 @@ def prepare(form):
             from pyspark import SparkFiles
 
             SparkFiles._root_directory, SparkFiles._is_running_on_worker = form["workingFolder"], True
+    if "remote" in form:
+        # The function may refer to its session, which must be there when it is unpickled.
+        os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
+        from pyspark.sql import SparkSession
+
+        SparkSession.builder.remote(form["remote"]).getOrCreate()
+
+
+def take_micro_batch(command, form):
+    """The worker is a client of the stream's own session, where the rows have an id."""
+    from pyspark.sql import SparkSession
+    from pyspark.sql.connect.dataframe import DataFrame
+    from pyspark.sql.connect.plan import CachedRemoteRelation
+    from pyspark.taskcontext import TaskContext
+
+    spark = SparkSession.active()
+    frame = DataFrame(CachedRemoteRelation(form["frameId"], spark), spark)
+    if form["shape"] == "foreachBatch":
+        command(frame, form["batchId"])
+    else:
+        TaskContext._getOrCreate()._localProperties = {"streaming.sql.batchId": str(form["batchId"])}
+        list(command[0](0, frame.toLocalIterator()))
 
 
 def main():
@@ -63,10 +90,11 @@ def main():
             if loaded[0] != payload:
                 prepare(form)
                 loaded = (payload, pickle.loads(pickled))
-            shapes = load_shapes(own_folder)
-            send(INPUT_WANTED)
-            for output in shapes.run(loaded[1], form, receive()):
-                send(OUTPUT, output)
+            if "remote" in form:
+                take_micro_batch(loaded[1], form)
+            else:
+                for output in load_shapes(own_folder).run(loaded[1], form, iter(next_input, b"")):
+                    send(OUTPUT, output)
             outcome = (DONE,)
         except Refusal as refusal:
             outcome = (FAILED, json.dumps(refusal.args).encode())
