@@ -20,7 +20,7 @@ const arrows = {
   streaming: ['api'],
   ml: ['api'],
   graph: ['api'],
-  testing: ['api'],
+  testing: ['streaming'],
 };
 
 const reachable = (folder) => [folder, ...arrows[folder].flatMap(reachable)];

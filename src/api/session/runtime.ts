@@ -4,6 +4,7 @@ import type { Engine, ExecuteOptions, Result, RunOptions } from '../../engine/en
 import type { Command } from '../../plan/command.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Probe } from '../dataframe/rewrites/probe.ts';
+import { actionWatchers } from './action-watch.ts';
 import { settle, stepOf } from './settle.ts';
 import type { StorageLevel } from './storage-level.ts';
 
@@ -14,6 +15,7 @@ export interface Operation {
   ready(): Promise<void>;
   /** What the user sees of a failure. */
   failure(error: unknown): SparkError;
+  cancel(): void;
   end(): void;
 }
 
@@ -76,6 +78,7 @@ export class Runtime {
         await untilAborted(earlier, controller.signal);
       },
       failure: (error) => asSparkError(error, controller.signal).at(origin),
+      cancel: () => controller.abort(),
       end: () => {
         signal?.removeEventListener('abort', abort);
         this.#running.delete(controller);
@@ -92,13 +95,17 @@ export class Runtime {
   /** Runs an action: after the earlier commands, beside other actions, and failing only with a SparkError. */
   async run<T>(task: Task<T>, options?: RunOptions): Promise<T> {
     const operation = this.begin(options);
+    const ended = actionWatchers.getStore()?.started(operation.cancel);
+    let failure: SparkError | undefined;
     try {
       await operation.ready();
       return await task(operation.signal);
     } catch (error) {
-      throw operation.failure(error);
+      failure = operation.failure(error);
+      throw failure;
     } finally {
       operation.end();
+      ended?.(failure);
     }
   }
 
