@@ -68,6 +68,7 @@ export { SparkContext } from './api/rdd/spark-context.ts';
 export { StatCounter } from './api/rdd/stat-counter.ts';
 export type { Pair } from './api/rdd/typing.ts';
 export type { UserDefinedFunction } from './api/rdd/udf.ts';
+export { type FileInfo, SessionFileSystem } from './api/session/file-system.ts';
 export type { BatchFunction, ForeachWriter } from './api/stream/driver-sinks.ts';
 export {
   type QueryStartedEvent,
@@ -88,3 +89,12 @@ export { Broadcast } from './executor/broadcast.ts';
 export { batches, type Partition } from './executor/partition.ts';
 export { SparkFiles } from './executor/spark-files.ts';
 export { TaskContext } from './executor/task-context.ts';
+
+import { objectStores } from './engine/file-system.ts';
+import { tableFormats } from './engine/table-format.ts';
+
+tableFormats.set('delta', async () => (await import('./connectors/delta/format.ts')).delta);
+for (const scheme of ['s3', 's3a'])
+  objectStores.set(scheme, async (...place) => (await import('./connectors/stores/s3.ts')).openS3(...place));
+for (const scheme of ['abfs', 'abfss', 'wasb', 'wasbs'])
+  objectStores.set(scheme, async (...place) => (await import('./connectors/stores/azure.ts')).openAzure(...place));

@@ -1,6 +1,7 @@
 import { schemaOf } from '../analyzer/frame.ts';
 import { isConnector } from '../engine/connector.ts';
 import type { ExecuteOptions, RunOptions } from '../engine/engine.ts';
+import { isTableFormat } from '../engine/table-format.ts';
 import type { Write } from '../plan/command.ts';
 import type { Read } from '../plan/plan.ts';
 import type { Relation } from './relation.ts';
@@ -36,6 +37,10 @@ export class Sources {
   async write(write: Write, options: ExecuteOptions): Promise<void> {
     if (isConnector(write.format))
       return (await import('./connectors.ts')).writeConnector(write, this.#session, options);
+    if (isTableFormat(write.format)) {
+      const { withTableFormat } = await import('./tables/host.ts');
+      return withTableFormat(write.format, this.#session, options, (format, host) => format.write(write, host));
+    }
     const { writeFiles } = await import('./files/index.ts');
     return this.#session.withSelect(write.input, options, (sql, { output }, { query }) =>
       writeFiles(query, sql, schemaOf(output), write, this.#session.settings),
@@ -45,6 +50,7 @@ export class Sources {
   async #openAnew(read: Read, options: RunOptions): Promise<Relation> {
     if (read.streaming) return (await import('./microbatch/sources/formats.ts')).openStream(read, this.#session);
     if (isConnector(read.format)) return (await import('./connectors.ts')).openConnector(read, this.#session, options);
+    if (isTableFormat(read.format)) return (await import('./tables/host.ts')).openTable(read, this.#session, options);
     const { host, settings } = this.#session;
     const [{ openFiles }, database] = await Promise.all([import('./files/index.ts'), host.database()]);
     const query = database.query(options);

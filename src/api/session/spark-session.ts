@@ -18,6 +18,7 @@ import { StreamingQueryManager } from '../stream/manager.ts';
 import { DataStreamReader } from '../stream/reader.ts';
 import { type ArrowData, isArrowData, planOfArrow } from './arrow.ts';
 import { SparkSessionBuilder } from './builder.ts';
+import { SessionFileSystem } from './file-system.ts';
 import { type LocalSchema, localPlan } from './local-data.ts';
 import { mayNameViews } from './plan-parts.ts';
 import { DataFrameReader } from './reader.ts';
@@ -108,6 +109,11 @@ export class SparkSession implements AsyncDisposable {
   /** The databases, tables, views and functions: `await spark.catalog.listTables()`. */
   get catalog(): Catalog {
     return new Catalog(this);
+  }
+
+  /** Lists folders, on this machine and in object stores: `await spark.fs.ls('s3a://sales/2024')`. */
+  get fs(): SessionFileSystem {
+    return new SessionFileSystem(this.runtime);
   }
 
   /** Reads files and tables: `spark.read.csv('exams.csv', { header: true })`. */

@@ -1,8 +1,10 @@
 /** ALTER TABLE and ALTER VIEW. */
+
 import { rename } from 'node:fs/promises';
 import { notImplemented, SparkError } from '../../core/errors.ts';
 import { asNullable } from '../../core/type-traits.ts';
 import { quoteName, StructField, StructType } from '../../core/types.ts';
+import { isTableFormat } from '../../engine/table-format.ts';
 import type { Alteration, Name, Statement } from '../../parser/index.ts';
 import { alreadyExists, checkDistinct, columnIndex, newId, tableFor } from './checks.ts';
 import { type Entry, shown, type TableEntry } from './entries.ts';
@@ -109,6 +111,8 @@ export async function alter(
     throw new SparkError(condition, `${shown(name)} is a ${kind}. Use ALTER ${kind.toUpperCase()}.`);
   }
   if (change.kind === 'rename') return renameStored(catalog, found, change.to);
+  if (found.entry.kind === 'table' && isTableFormat(found.entry.format))
+    throw notImplemented('ALTER TABLE of a Delta table, other than RENAME,');
   if (change.kind === 'dropPartitions') {
     const table = tableFor(catalog, name, 'DROP PARTITION');
     // Spark would keep the files and forget the partition, but here the folders are the only record of it.

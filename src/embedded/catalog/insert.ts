@@ -1,14 +1,16 @@
 /** Adds rows to a table, or replaces its rows. */
+
 import { notImplemented, SparkError } from '../../core/errors.ts';
 import { nearest } from '../../core/suggest.ts';
 import { quoteName, type StructField } from '../../core/types.ts';
 import type { ExecuteOptions } from '../../engine/engine.ts';
+import { OVERWRITE_MODE } from '../../engine/overwrite-mode.ts';
+import { isTableFormat } from '../../engine/table-format.ts';
 import type { Insert } from '../../parser/index.ts';
 import { alias, column } from '../../plan/build.ts';
 import type { SaveMode } from '../../plan/command.ts';
 import type { Expression } from '../../plan/expression.ts';
 import type { Options, Plan } from '../../plan/plan.ts';
-import { OVERWRITE_MODE } from '../files/write/write.ts';
 import { assignable, castTo, defaultValue } from './assignment.ts';
 import { checkDistinct, checkPlainFiles, columnIndex, tableFor } from './checks.ts';
 import { shown, type TableEntry } from './entries.ts';
@@ -158,6 +160,24 @@ export async function insertRows(
   await writeRows(catalog, table, { ...rows, select }, 'overwrite', how, folders);
 }
 
-export function insert(catalog: SessionCatalog, statement: Insert, how: InsertOptions): Promise<void> {
-  return insertRows(catalog, tableFor(catalog, statement.table, 'INSERT'), statement, how);
+/** A table with a log has its columns there, whatever the catalog remembers, and may be named by its path. */
+async function targetOf(catalog: SessionCatalog, { table: name, partition }: Insert): Promise<Table> {
+  const stored = catalog.isTablePath(name) ? undefined : tableFor(catalog, name, 'INSERT');
+  if (stored && !isTableFormat(stored.entry.format)) return stored;
+  if (partition.length > 0) throw notImplemented('INSERT with PARTITION into a Delta table');
+  const id = stored?.id ?? { database: name[0], name: name[1] };
+  const atPath = {
+    kind: 'table',
+    format: name[0],
+    external: true,
+    location: name[1],
+    options: {},
+    properties: {},
+  } as const;
+  const schema = await catalog.schemaOf({ kind: 'table', name: stored ? [id.database, id.name] : name });
+  return { id, entry: { ...(stored?.entry ?? atPath), schema, partitionBy: [] } };
+}
+
+export async function insert(catalog: SessionCatalog, statement: Insert, how: InsertOptions): Promise<void> {
+  return insertRows(catalog, await targetOf(catalog, statement), statement, how);
 }

@@ -1,4 +1,5 @@
 /** One session's names: its temp views and current database, over what all sessions of the engine share. */
+
 import type { TableContent } from '../../analyzer/context.ts';
 import { datumsOf } from '../../core/batch/read.ts';
 import type { Datum } from '../../core/datum.ts';
@@ -7,6 +8,7 @@ import { type Settings, textSetting } from '../../core/settings.ts';
 import { nearest } from '../../core/suggest.ts';
 import { quoteName, type StructType } from '../../core/types.ts';
 import type { RunOptions } from '../../engine/engine.ts';
+import { isTableFormat } from '../../engine/table-format.ts';
 import type { Name } from '../../parser/index.ts';
 import type { Plan, Table } from '../../plan/plan.ts';
 import type { Host } from '../host.ts';
@@ -147,6 +149,11 @@ export class SessionCatalog {
     const id = this.idOf(name);
     const entry = this.warehouse.entry(id);
     return entry && { id, entry };
+  }
+
+  /** Whether the name is a path such as delta.`/data`. */
+  isTablePath(name: Name): boolean {
+    return name.length === 2 && isTableFormat(name[0]) && !this.stored(name);
   }
 
   notFound(name: Name): SparkError {

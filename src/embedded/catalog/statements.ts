@@ -1,4 +1,5 @@
 /** Runs each statement that is no query. The engine loads this on first use. */
+
 import { notImplemented, SparkError } from '../../core/errors.ts';
 import { StructType } from '../../core/types.ts';
 import type { ExecuteOptions } from '../../engine/engine.ts';
@@ -15,6 +16,7 @@ import { alterDatabase, checkCatalog, createDatabase, dropDatabase, use } from '
 import { describeDatabase, describeQuery, describeTable, schemaOf } from './describe.ts';
 import { CATALOG } from './entries.ts';
 import { insert } from './insert.ts';
+import { maintain } from './maintenance.ts';
 import { listPartitions } from './partitions.ts';
 import { KEYS_AND_VALUES, redacted, result } from './results.ts';
 import { type SessionCatalog, WAREHOUSE_DIR } from './session-catalog.ts';
@@ -178,6 +180,7 @@ export function runStatement(
 ): Promise<Plan> {
   return withFileErrors(async () => {
     const statement = parseStatement(text, parameters);
+    if (statement.kind === 'vacuum' || statement.kind === 'describeHistory') return maintain(catalog, statement, run);
     const rows = await answer(catalog, statement);
     if (rows) return rows;
     await perform(catalog, statement, run);

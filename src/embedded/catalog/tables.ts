@@ -1,10 +1,12 @@
 /** Makes, empties and drops tables. */
+
 import { readdir, rmdir } from 'node:fs/promises';
 import { notImplemented, SparkError } from '../../core/errors.ts';
 import { textSetting } from '../../core/settings.ts';
 import { asNullable, containsType } from '../../core/type-traits.ts';
 import { type DataType, quoteName, type StructField, StructType } from '../../core/types.ts';
 import type { ExecuteOptions } from '../../engine/engine.ts';
+import { isTableFormat } from '../../engine/table-format.ts';
 import type { CreateTable, Insert, Name, PartitionSpec } from '../../parser/index.ts';
 import type { Write } from '../../plan/command.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -28,6 +30,8 @@ const PATHLESS_FORMATS = new Set(['jdbc', 'mongodb', 'kafka']);
 
 /** The mode holds for this one write, whatever the session's `partitionOverwriteMode`. */
 const WHOLE_TABLE = { partitionoverwritemode: 'static' };
+
+const NEW_TABLE = { ...WHOLE_TABLE, overwriteschema: 'true' };
 
 async function checkDefault(catalog: SessionCatalog, field: StructField): Promise<void> {
   const value = defaultValue(field);
@@ -91,6 +95,14 @@ async function folderColumns(folder: string): Promise<string[]> {
   return name ? [name.slice(0, name.indexOf('=')), ...(await folderColumns(`${folder}/${name}`))] : [];
 }
 
+/** These would have to reach the table's log, where other programs look for them. */
+function checkPlainDefinition({ schema, properties }: CreateTable): void {
+  const property = Object.keys(properties).find((key) => /^delta\./i.test(key));
+  if (property) throw notImplemented(`Creating a Delta table with the property ${property}`);
+  const field = schema?.fields.find(({ nullable }) => !nullable);
+  if (field) throw notImplemented(`Creating a Delta table with the NOT NULL column ${quoteName(field.name)}`);
+}
+
 async function describedTable(catalog: SessionCatalog, statement: CreateTable): Promise<TableEntry> {
   const { path, ...own } = statement.options;
   const { comment, properties, like, query } = statement;
@@ -116,12 +128,15 @@ async function describedTable(catalog: SessionCatalog, statement: CreateTable): 
     template?.schema ??
     (await catalog.schemaOf(query ?? (like ? { kind: 'table', name: like } : existing)));
   await checkColumns(catalog, schema.fields);
+  if (isTableFormat(format)) checkPlainDefinition(statement);
   let partitionBy = template?.partitionBy ?? statement.partitionBy;
   if (partitionBy.length === 0 && location && !query && isFileFormat(format))
     partitionBy = await folderColumns(location);
   return {
     kind: 'table',
     ...partitionsLast(catalog, schema, partitionBy),
+    // A table with a log keeps its columns where they were declared.
+    ...(isTableFormat(format) && { schema: asNullable(schema) }),
     format,
     options,
     external,
@@ -153,7 +168,7 @@ async function fill(
   const location = locationOf(catalog.warehouse, table.id, entry);
   const isVacant = entry.external && location && (await readdir(location).catch(ignoreMissing))?.length === 0;
   const select = entry.schema.fields.map(({ name }) => ({ kind: 'column', parts: [name] }) as const);
-  const options = isFileFormat(entry.format) ? WHOLE_TABLE : undefined;
+  const options = isTableFormat(entry.format) ? NEW_TABLE : isFileFormat(entry.format) ? WHOLE_TABLE : undefined;
   const mode = replace ? 'overwrite' : isVacant ? 'append' : 'error';
   await writeRows(catalog, table, { kind: 'project', input: query, select }, mode, { run, options });
 }
@@ -176,6 +191,11 @@ async function putTable(
   else if (!entry.external) {
     // Writing no rows checks the format, its options and the types.
     await fill(catalog, { id, entry }, noRows(entry), statement.replace, run);
+  } else if (isTableFormat(entry.format) && (statement.schema || statement.like)) {
+    await writeRows(catalog, { id, entry }, noRows(entry), statement.replace ? 'overwrite' : 'ignore', {
+      run,
+      options: NEW_TABLE,
+    });
   }
   if (!warehouse.saveEntry(id, entry, !old) && !statement.ifNotExists) throw alreadyExists(id);
   const movedOut = oldFolder && entry.external && !`${entry.location}/`.startsWith(`${oldFolder}/`);

@@ -3,6 +3,7 @@ import type { Datum } from '../../core/datum.ts';
 import type { SparkError } from '../../core/errors.ts';
 import type { StructType } from '../../core/types.ts';
 import type { SqlHost } from '../../functions/sql/context.ts';
+import type { Scratch } from './scratch.ts';
 
 /** Reads DuckDB's message about a failure, and gives the error in the user's terms if it knows that failure. */
 export type ErrorExplainer = (message: string) => SparkError | undefined | Promise<SparkError | undefined>;
@@ -13,6 +14,8 @@ export type ErrorExplainer = (message: string) => SparkError | undefined | Promi
  */
 export interface Query extends SqlHost {
   readonly signal?: AbortSignal;
+  /** The database's private folder, for what outlives a query. */
+  readonly scratch: Scratch;
   /** Runs a statement to its end. */
   run(sql: string): Promise<void>;
   /** Runs a SELECT whose columns have the `sqlType`s of `schema`, and yields its rows as they are asked for. */

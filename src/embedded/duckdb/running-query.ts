@@ -108,6 +108,10 @@ export class RunningQuery implements Query, Caller {
     return table;
   }
 
+  get scratch(): Scratch {
+    return this.#resources.scratch;
+  }
+
   scratchPath(): string {
     const path = this.#resources.scratch.newPath();
     this.defer(() => rm(path, { recursive: true, force: true }));

@@ -1,7 +1,7 @@
 /** Files as a relation: the columns inside them, then those of their partition folders. */
-import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
 import { ArrayType, type StructField, StructType } from '../../core/types.ts';
+import { type Bounds, exactly, mayPass } from '../../engine/pruning.ts';
 import type { ScanRequest, SourceFilter } from '../../engine/source-filter.ts';
 import { type Environment, sameName } from '../../functions/environment.ts';
 import { fieldName, sqlLiteral } from '../../functions/sql/dialect.ts';
@@ -12,7 +12,7 @@ import type { DataFile, FileScan, FileTable } from './format.ts';
 import { currentState } from './listing.ts';
 import type { FileSet, PartitionedFile } from './partitions.ts';
 import { withFileErrors } from './paths.ts';
-import { mayPass } from './pruning.ts';
+import { fetchFiles } from './stores/cache.ts';
 
 /** Opens files again, with the schema that they had. */
 export type Reopen = (files: readonly DataFile[], query: Query) => Promise<FileTable>;
@@ -57,7 +57,8 @@ export class FileRelation implements Relation {
   async scan(query: Query, request: ScanRequest): Promise<string> {
     const isStored = (column: number): boolean => this.#partitionIndex[column] < 0;
     const files = this.#files.filter((file) => {
-      const known = (column: number): Datum | undefined => file.partition[this.#partitionIndex[column]];
+      const known = (column: number): Bounds =>
+        isStored(column) ? {} : exactly(file.partition[this.#partitionIndex[column]]);
       return request.filters.every((filter) => mayPass(filter, known));
     });
     const columns = request.columns.filter(isStored);
@@ -86,6 +87,7 @@ export class FileRelation implements Relation {
       );
     });
     if (files.length === 0) return [];
+    await fetchFiles(query, files);
     const unchanged = new Set(listed);
     const table = files.every((file) => unchanged.has(file)) ? this.#table : await this.#reopen(files, query);
     return table.scan(query, files, request);

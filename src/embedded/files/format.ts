@@ -13,6 +13,10 @@ export interface DataFile {
   readonly modifiedMs: number;
   /** Changes whenever the contents may have. */
   readonly version: string;
+  /** Where it is an object in a store. It is at `path` only for a query that has fetched it. */
+  readonly source?: { readonly location: string; fetch(query: Query): Promise<void> };
+  /** The positions of the rows of a Parquet file that no longer count. */
+  readonly deletedRows?: () => Promise<BigInt64Array>;
 }
 
 /** A SELECT over some of the files, in pieces. */
@@ -49,6 +53,8 @@ export interface FileEncoding {
 }
 
 export interface FileFormat {
+  /** It calls `fetchFiles` for the files that it needs. Otherwise all are fetched before `open`. */
+  readonly fetchesItself?: boolean;
   /** Without a schema there is at least one file. */
   open(files: readonly DataFile[], schema: StructType | undefined, context: FormatContext): Promise<FileTable>;
   encode(schema: StructType, values: readonly Operand[], emit: Emitter, context: FormatContext): Promise<FileEncoding>;

@@ -26,3 +26,10 @@ export function globPattern(glob: string): RegExp {
     throw new SparkError('INVALID_PATH', `The pattern ${glob} has an unclosed brace or a backward range.`);
   }
 }
+
+/** Writes out the choices that span folders, as in `{a/b,c}`, since a pattern is matched one name at a time. */
+export function braceForms(pattern: string): string[] {
+  const match = /\{([^{}]*\/[^{}]*)\}/.exec(pattern);
+  if (!match) return [pattern];
+  return match[1].split(',').flatMap((choice) => braceForms(pattern.replace(match[0], () => choice)));
+}

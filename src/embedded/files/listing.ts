@@ -1,12 +1,15 @@
 /** From the paths that a user gives to the files of this machine. */
+
 import { type Stats, statSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
 import { parseTimestamp } from '../../core/datetime/index.ts';
 import { SparkError } from '../../core/errors.ts';
+import { isInStore, locationOf } from '../../engine/file-system.ts';
 import type { DataFile, FormatContext } from './format.ts';
-import { globPattern, isGlob } from './glob.ts';
+import { braceForms, globPattern, isGlob } from './glob.ts';
 import { ignoreMissing, isHidden, localPath } from './paths.ts';
+import { cachedFile } from './stores/cache.ts';
 import { isUncommitted, restoreInterrupted } from './write/journal.ts';
 
 export interface ListedFile extends DataFile {
@@ -20,6 +23,7 @@ function describe(path: string, { ino, size, mtimeMs }: Stats): DataFile {
 
 /** The same object if the file is unchanged, and undefined if it is gone. */
 export function currentState<T extends DataFile>(file: T): T | undefined {
+  if (file.source) return file;
   const stats = statSync(file.path, { throwIfNoEntry: false });
   const current = stats && describe(file.path, stats);
   return current?.version === file.version ? file : current && { ...file, ...current };
@@ -62,13 +66,6 @@ async function roots(given: string): Promise<Entry[]> {
   return found;
 }
 
-/** Writes out the choices that span folders, as in `{a/b,c}`, since a pattern is matched one name at a time. */
-function braceForms(pattern: string): string[] {
-  const match = /\{([^{}]*\/[^{}]*)\}/.exec(pattern);
-  if (!match) return [pattern];
-  return match[1].split(',').flatMap((choice) => braceForms(pattern.replace(match[0], () => choice)));
-}
-
 /** The files under a folder. Only `recursive` looks into folders that are not partitions. */
 async function filesUnder(entry: Entry, recursive: boolean, outerNames: readonly string[] = []): Promise<Entry[]> {
   if (!entry.stats.isDirectory()) return [entry];
@@ -90,18 +87,20 @@ function fileFilter({ options, env }: FormatContext): (file: DataFile) => boolea
       Number(parseTimestamp(text, env.timeZone) ?? options.invalid(name, 'a time such as 2024-01-31T13:00:00')) / 1000
     );
   });
-  return ({ path, modifiedMs }) =>
-    (matcher?.test(basename(path)) ?? true) && modifiedMs > (after ?? -Infinity) && modifiedMs < (before ?? Infinity);
+  return ({ path, source, modifiedMs }) =>
+    (matcher?.test(basename(source?.location ?? path)) ?? true) &&
+    modifiedMs > (after ?? -Infinity) &&
+    modifiedMs < (before ?? Infinity);
 }
 
-function partitionFolders(path: string, base: string): string[] {
-  const prefix = base.endsWith(sep) ? base : base + sep;
+function partitionFolders(path: string, base: string, separator: string = sep): string[] {
+  const prefix = base.endsWith(separator) ? base : base + separator;
   if (!path.startsWith(prefix)) {
     throw new SparkError('INVALID_OPTION_VALUE', `The file ${path} does not lie under the basePath ${base}.`);
   }
   return path
     .slice(prefix.length)
-    .split(sep)
+    .split(separator)
     .slice(0, -1)
     .filter((name) => name.indexOf('=') > 0);
 }
@@ -119,6 +118,15 @@ export async function listFiles(paths: readonly string[], context: FormatContext
       return { ...describe(path, stats), partitionFolders: recursive ? [] : partitionFolders(path, base) };
     });
   };
-  const found = (await Promise.all(paths.map(roots))).flat();
-  return (await Promise.all(found.map(under))).flat().filter(fileFilter(context));
+  const inStore = async (path: string): Promise<ListedFile[]> => {
+    const { listObjects } = await import('./stores/listing.ts');
+    return (await listObjects(path, recursive, context)).map(({ object, base }) => ({
+      ...cachedFile(object, context.query, context.env.settings),
+      partitionFolders: recursive ? [] : partitionFolders(object.location, locationOf(basePath ?? base), '/'),
+    }));
+  };
+  const local = async (path: string): Promise<ListedFile[]> =>
+    (await Promise.all((await roots(path)).map(under))).flat();
+  const found = await Promise.all(paths.map((path) => (isInStore(path) ? inStore(path) : local(path))));
+  return found.flat().filter(fileFilter(context));
 }

@@ -14,6 +14,7 @@ import { listFiles } from './listing.ts';
 import { FileOptions } from './options.ts';
 import { discoverPartitions, type FileSet } from './partitions.ts';
 import { withFileErrors } from './paths.ts';
+import { fetchFiles } from './stores/cache.ts';
 
 export interface OpenContext {
   /** Runs what opening needs, such as inference. The relation does not hold on to it. */
@@ -33,6 +34,7 @@ async function relationOf(read: Read, set: FileSet, context: FormatContext): Pro
     set.partitionSchema.fields.some(({ name }) => sameName(name, field.name, context.env));
   const given = read.schema && asNullable(new StructType(read.schema.fields.filter((field) => !inFolders(field))));
   if (given) checkTypes(given.fields, format, read.format);
+  if (!format.fetchesItself) await fetchFiles(context.query, set.files);
   const table = await format.open(set.files, given, context);
   checkDistinctNames(table.schema.fields, context.env);
   const reopen: Reopen = (files, query) => format.open(files, table.schema, { ...context, query });

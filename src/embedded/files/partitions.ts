@@ -36,7 +36,7 @@ function unescapeFolderText(text: string): string {
   return text.replace(/(?:%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
 }
 
-function parseFolder(folder: string): [name: string, text: string | null] {
+export function parseFolder(folder: string): [name: string, text: string | null] {
   const at = folder.indexOf('=');
   const text = folder.slice(at + 1);
   return [unescapeFolderText(folder.slice(0, at)), text === NULL_PARTITION ? null : unescapeFolderText(text)];

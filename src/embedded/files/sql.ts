@@ -3,7 +3,7 @@ import { sqlString } from '../../functions/sql/dialect.ts';
 import type { DataFile } from './format.ts';
 
 /** The files as a list for DuckDB, which takes each path for a pattern. */
-export function sqlPaths(files: readonly DataFile[]): string {
+export function sqlPaths(files: readonly Pick<DataFile, 'path'>[]): string {
   return `[${files.map(({ path }) => sqlString(path.replace(/[*?[]/g, '[$&]'))).join(', ')}]`;
 }
 

@@ -1,4 +1,5 @@
 /** Picks the rule for a statement by its first word. */
+
 import { notImplemented } from '../../core/errors.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Cursor } from '../cursor.ts';
@@ -9,12 +10,13 @@ import { query, selectAfterFrom, startsSubquery, withClause } from '../queries.t
 import { fromClause } from '../relations.ts';
 import { alter, create, drop, partitionSpec, queryText, unsupportedStatement } from './definitions.ts';
 import { describe, show } from './inspection.ts';
+import { vacuum } from './maintenance.ts';
 import { reset, set } from './settings.ts';
 import type { ExplainFormat, Statement } from './statement.ts';
 
 const UNSUPPORTED = new Set([
   ...['ADD', 'ANALYZE', 'BEGIN', 'CALL', 'COMMENT', 'DECLARE', 'DELETE', 'EXECUTE', 'LIST', 'LOAD', 'MERGE'],
-  ...['REPLACE', 'UPDATE'],
+  ...['OPTIMIZE', 'REPLACE', 'RESTORE', 'UPDATE'],
 ]);
 
 const WRITE_FOLLOWERS: Readonly<Record<string, readonly string[]>> = {
@@ -127,6 +129,7 @@ const RULES: Readonly<Record<string, (cursor: Cursor) => Statement>> = {
   TRUNCATE: truncate,
   UNCACHE: uncache,
   USE: use,
+  VACUUM: vacuum,
 };
 
 export function statement(cursor: Cursor): Statement {

@@ -1,10 +1,12 @@
 /** SHOW and DESCRIBE. */
+
 import type { Cursor } from '../cursor.ts';
 import { startsString, stringValue } from '../literals.ts';
 import { isName, qualifiedName } from '../names.ts';
 import { propertyKey } from '../properties.ts';
 import { query, startsSubquery } from '../queries.ts';
 import { acceptDatabaseWord, partitionSpec, unsupportedStatement } from './definitions.ts';
+import { history } from './maintenance.ts';
 import type { Name, Statement } from './statement.ts';
 
 function pattern(cursor: Cursor): string | undefined {
@@ -56,6 +58,7 @@ export function show(cursor: Cursor): Statement {
 export function describe(cursor: Cursor): Statement {
   const keyword = (...keys: string[]): boolean =>
     !cursor.closes(1) && cursor.peek(1).key !== '.' && !!cursor.acceptOne(...keys);
+  if (keyword('HISTORY')) return history(cursor);
   if (keyword('DATABASE', 'SCHEMA', 'NAMESPACE')) {
     return { kind: 'describeDatabase', extended: keyword('EXTENDED'), name: qualifiedName(cursor) };
   }

@@ -77,7 +77,12 @@ export type Alteration =
 
 export type ExplainFormat = 'simple' | 'extended' | 'formatted' | 'cost' | 'codegen';
 
+export type Maintenance =
+  | { readonly kind: 'vacuum'; readonly name: Name; readonly retainHours?: number; readonly dryRun: boolean }
+  | { readonly kind: 'describeHistory'; readonly name: Name; readonly limit?: number };
+
 export type Statement =
+  | Maintenance
   | { readonly kind: 'query'; readonly plan: Plan }
   | CreateView
   | CreateTable

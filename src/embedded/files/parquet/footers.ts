@@ -1,9 +1,11 @@
 /** The schemas in the footers of Parquet files. */
+
 import { SparkError } from '../../../core/errors.ts';
 import { BIGINT, STRING, StructType } from '../../../core/types.ts';
 import type { Query } from '../../duckdb/query.ts';
 import type { DataFile } from '../format.ts';
 import { sqlPaths } from '../sql.ts';
+import { fetchFiles } from '../stores/cache.ts';
 import { parseStoredType, type SparkHint, type StoredField } from './stored-type.ts';
 
 export const SPARK_SCHEMA_KEY = 'org.apache.spark.sql.parquet.row.metadata';
@@ -12,16 +14,19 @@ export interface Footer {
   /** Equal for files whose columns are stored alike. */
   readonly signature: string;
   readonly fields: readonly StoredField[];
+  /** The names of the fields, at any depth, that have an id. */
+  readonly namesById: ReadonlyMap<number, string>;
   readonly sparkSchema?: SparkHint;
 }
 
-type Element = [name: string, children: bigint | null, physical: string | null, sql: string];
+type Element = [name: string, children: bigint | null, physical: string | null, sql: string, fieldId: bigint | null];
 
 const ELEMENTS = new StructType()
   .add('name', STRING)
   .add('children', BIGINT)
   .add('type', STRING)
   .add('sql', STRING)
+  .add('fieldId', BIGINT)
   .add('id', BIGINT);
 const SPARK_SCHEMAS = new StructType().add('path', STRING).add('json', STRING);
 
@@ -60,7 +65,10 @@ function parseHint(json: string | undefined): SparkHint | undefined {
 async function fetchFooters(query: Query, files: readonly DataFile[]): Promise<Footer[]> {
   const paths = sqlPaths(files);
   const [rows, schemas] = await Promise.all([
-    query.rows(`SELECT name, num_children, type, duckdb_type, column_id FROM parquet_schema(${paths})`, ELEMENTS),
+    query.rows(
+      `SELECT name, num_children, type, duckdb_type, CAST(field_id AS BIGINT), column_id FROM parquet_schema(${paths})`,
+      ELEMENTS,
+    ),
     query.rows(
       `SELECT file_name, try(decode(value)) FROM parquet_kv_metadata(${paths}) WHERE key = '${SPARK_SCHEMA_KEY}'::BLOB`,
       SPARK_SCHEMAS,
@@ -79,6 +87,7 @@ async function fetchFooters(query: Query, files: readonly DataFile[]): Promise<F
     const footer = alike.get(signature + json) ?? {
       signature,
       fields: storedFields(tree),
+      namesById: new Map(tree.flatMap(([name, , , , id]) => (id === null ? [] : [[Number(id), name]]))),
       sparkSchema: parseHint(json),
     };
     alike.set(signature + json, footer);
@@ -115,6 +124,7 @@ export function explainParquetErrors(query: Query, files: readonly DataFile[]): 
 export async function readFooters(query: Query, files: readonly DataFile[]): Promise<Footer[]> {
   const footers = new Map(files.map((file) => [file, remembered.get(file.version)]));
   const unknown = files.filter((file) => !footers.get(file));
+  await fetchFiles(query, unknown);
   if (unknown.length > 0) explainParquetErrors(query, unknown);
   for (let start = 0; start < unknown.length; start += FILES_AT_ONCE) {
     const some = unknown.slice(start, start + FILES_AT_ONCE);

@@ -1,7 +1,9 @@
 /** SQL that reads a stored column as a Spark type. Where the types agree it is the bare column, so that filters reach the file. */
+
 import { SparkError } from '../../../core/errors.ts';
 import { isIntegral, isTimestamp } from '../../../core/type-traits.ts';
 import { type DataType, quoteName, type StructField, type TypeKind } from '../../../core/types.ts';
+import { FIELD_ID } from '../../../engine/table-format.ts';
 import { type Environment, sameName } from '../../../functions/environment.ts';
 import type { SqlHost } from '../../../functions/sql/context.ts';
 import { sqlLiteral, sqlStruct, sqlType } from '../../../functions/sql/dialect.ts';
@@ -33,23 +35,34 @@ export class ColumnReader {
   readonly #path: string;
   readonly #host: SqlHost;
   readonly #env: Environment;
+  readonly #namesById: ReadonlyMap<number, string>;
   #lambdas = 0;
 
-  constructor(path: string, host: SqlHost, env: Environment) {
+  constructor(path: string, namesById: ReadonlyMap<number, string>, host: SqlHost, env: Environment) {
     this.#path = path;
+    this.#namesById = namesById;
     this.#host = host;
     this.#env = env;
   }
 
-  /** The position of the stored field of that name, or -1. */
-  position(stored: readonly StoredField[], name: string): number {
+  /** The position of the stored field of that name, or of that id where it has one, or -1. */
+  position(stored: readonly StoredField[], { name, metadata }: StructField): number {
+    const id = metadata?.[FIELD_ID];
+    if (typeof id === 'number') {
+      if (this.#namesById.size > 0) return stored.findIndex((field) => field.name === this.#namesById.get(id));
+      throw new SparkError(
+        'FAILED_READ_FILE.NO_HINT',
+        `The table finds its columns by id, and ${this.#path} has no ids.`,
+      );
+    }
     const exact = stored.findIndex((field) => field.name === name);
     return exact >= 0 ? exact : stored.findIndex((field) => sameName(field.name, name, this.#env));
   }
 
   /** `sqlAt` gives the stored field at a position. A field that the file lacks is null. */
-  field(stored: readonly StoredField[], { name, dataType }: StructField, sqlAt: (position: number) => string): string {
-    const at = this.position(stored, name);
+  field(stored: readonly StoredField[], field: StructField, sqlAt: (position: number) => string): string {
+    const { name, dataType } = field;
+    const at = this.position(stored, field);
     return at < 0 ? sqlLiteral(null, dataType) : this.#read(sqlAt(at), stored[at].type, dataType, name);
   }
 

@@ -5,6 +5,7 @@ import type { ScanRequest } from '../../../engine/source-filter.ts';
 import type { Query } from '../../duckdb/query.ts';
 import type { DataFile, FileScan, FileTable, FormatContext } from '../format.ts';
 import { sqlPaths } from '../sql.ts';
+import { liveRowConditions } from './deleted-rows.ts';
 import { explainParquetErrors, type Footer, readFooters } from './footers.ts';
 import { mergeTypes } from './merge.ts';
 import { ColumnReader } from './read-column.ts';
@@ -65,13 +66,20 @@ export async function openParquet(
   const { env, options } = context;
   options.refuse({ datetimeRebaseMode: 'CORRECTED', int96RebaseMode: 'CORRECTED' });
   const schema = given ?? (await inferSchema(all, context));
-  const scanAlike = (query: Query, files: readonly DataFile[], footer: Footer, request: ScanRequest): FileScan => {
-    const reader = new ColumnReader(files[0].path, query, env);
+  const scanAlike = async (
+    query: Query,
+    files: readonly DataFile[],
+    footer: Footer,
+    request: ScanRequest,
+  ): Promise<FileScan> => {
+    const reader = new ColumnReader(files[0].path, footer.namesById, query, env);
     const columns = request.columns.map((column) =>
       reader.field(footer.fields, schema.fields[column], (at) => `c${at}`),
     );
-    const storedAt = (column: number): number => reader.position(footer.fields, schema.fields[column].name);
-    const where = timestampConditions(request, storedAt, footer).join(' AND ');
+    const storedAt = (column: number): number => reader.position(footer.fields, schema.fields[column]);
+    const where = [...timestampConditions(request, storedAt, footer), ...(await liveRowConditions(query, files))].join(
+      ' AND ',
+    );
     // Statistics leave NaN out, so that without `can_have_nan` a filter could skip it.
     const source = `read_parquet(${sqlPaths(files)}, hive_partitioning = false, can_have_nan = true)`;
     const aliases = footer.fields.map((_, position) => `c${position}`).join(', ');
@@ -86,7 +94,9 @@ export async function openParquet(
         files.filter((file) => file.size > 0),
       );
       explainParquetErrors(query, files);
-      return groups.map((group) => scanAlike(query, group.files, group.footer, request));
+      const scans: FileScan[] = [];
+      for (const group of groups) scans.push(await scanAlike(query, group.files, group.footer, request));
+      return scans;
     },
   };
 }

@@ -9,7 +9,7 @@ import { abandonedMark, backupOf, newMarks, restoreInterrupted } from './journal
 /** `overwritePartitions` keeps the partitions that get no new rows. */
 export type CommitMode = 'error' | 'ignore' | 'append' | 'overwrite' | 'overwritePartitions';
 
-const SUCCESS = '_SUCCESS';
+export const SUCCESS = '_SUCCESS';
 const EVERYTHING = { recursive: true, force: true };
 
 /** The files under a folder, relative to it. */
@@ -29,7 +29,7 @@ async function removeAbandoned(folder: string): Promise<void> {
   }
 }
 
-function alreadyExists(target: string): SparkError {
+export function alreadyExists(target: string): SparkError {
   return new SparkError(
     'PATH_ALREADY_EXISTS',
     `The path ${target} already exists. Set the mode to overwrite or append.`,

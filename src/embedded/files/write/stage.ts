@@ -20,6 +20,8 @@ export interface Layout {
   readonly isSorted: boolean;
 }
 
+type Staging = Pick<Commit, 'id' | 'staging'>;
+
 function fileName(id: string, extension: string, part = 0): string {
   return `part-${String(part).padStart(5, '0')}-${id}-c000.${extension}`;
 }
@@ -34,7 +36,7 @@ async function writeSpread(
   from: string,
   encoding: FileEncoding,
   layout: Layout,
-  commit: Commit,
+  commit: Staging,
 ): Promise<void> {
   const { partitionNames, partitionTexts, maxRecords, parts, isSorted } = layout;
   const window = partitionTexts.length > 0 ? `PARTITION BY ${partitionTexts.join(', ')}` : '';
@@ -71,7 +73,7 @@ export async function stageFiles(
   from: string,
   encoding: FileEncoding,
   layout: Layout,
-  commit: Commit,
+  commit: Staging,
 ): Promise<void> {
   const writeWhole = (rows: string): Promise<void> => {
     const path = join(commit.staging, fileName(commit.id, encoding.extension));

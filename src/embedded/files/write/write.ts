@@ -1,8 +1,11 @@
 /** Writes the rows of a query as a folder of files, laid out as Spark does. */
+
 import { notImplemented, SparkError } from '../../../core/errors.ts';
-import { integerSetting, type Settings, settingKind } from '../../../core/settings.ts';
+import { integerSetting, type Settings } from '../../../core/settings.ts';
 import { containsType, isAtomic } from '../../../core/type-traits.ts';
 import { quoteName, STRING, StructType } from '../../../core/types.ts';
+import { isInStore } from '../../../engine/file-system.ts';
+import { overwritesPartitions } from '../../../engine/overwrite-mode.ts';
 import { type Environment, sameName } from '../../../functions/environment.ts';
 import { fieldName } from '../../../functions/sql/dialect.ts';
 import { Emitter } from '../../../functions/sql/emitter.ts';
@@ -16,10 +19,6 @@ import { localPath, withFileErrors } from '../paths.ts';
 import { Commit, type CommitMode } from './commit.ts';
 import { type Layout, stageFiles } from './stage.ts';
 
-const OVERWRITE_MODES = ['static', 'dynamic'] as const;
-export const OVERWRITE_MODE = settingKind('static or dynamic', (text) =>
-  OVERWRITE_MODES.find((mode) => mode === text.toLowerCase()),
-)('spark.sql.sources.partitionOverwriteMode', 'static');
 const MAX_RECORDS = integerSetting('spark.sql.files.maxRecordsPerFile', '0');
 
 function partitionColumns(schema: StructType, names: readonly string[], env: Environment): number[] {
@@ -57,8 +56,8 @@ function checkNotEmpty(schema: StructType, format: string): void {
 
 function commitMode({ mode, partitionBy }: Write, options: FileOptions, settings: Settings): CommitMode {
   if (mode === 'upsert') throw notImplemented('The mode upsert, for files,');
-  const overwriteMode = options.choice('partitionOverwriteMode', OVERWRITE_MODES) ?? settings.read(OVERWRITE_MODE);
-  return mode === 'overwrite' && overwriteMode === 'dynamic' && partitionBy.length > 0 ? 'overwritePartitions' : mode;
+  const isDynamic = overwritesPartitions(options, settings);
+  return mode === 'overwrite' && isDynamic && partitionBy.length > 0 ? 'overwritePartitions' : mode;
 }
 
 /** As in Spark, a frame that was just dealt into `n` partitions is written as `n` files. */
@@ -102,7 +101,10 @@ export async function writeFiles(
   };
 
   await withFileErrors(async () => {
-    const commit = await Commit.begin(localPath(path), commitMode(write, options, settings));
+    const mode = commitMode(write, options, settings);
+    const commit = isInStore(path)
+      ? await (await import('../stores/commit.ts')).StoreCommit.begin(path, mode, query, settings)
+      : await Commit.begin(localPath(path), mode);
     if (!commit) return;
     try {
       await stageFiles(query, from, encoding, layout, commit);

@@ -1,0 +1,13 @@
+import type { TableFormat } from '../../engine/table-format.ts';
+import { describeHistory } from './history.ts';
+import { DeltaLog } from './log.ts';
+import { openTable } from './read.ts';
+import { vacuum } from './vacuum.ts';
+import { writeTable } from './write.ts';
+
+export const delta: TableFormat = {
+  open: openTable,
+  write: writeTable,
+  history: async (path, limit, host) => describeHistory(await DeltaLog.at(path, host), limit),
+  vacuum: async (path, { retainHours, dryRun }, host) => vacuum(await DeltaLog.at(path, host), retainHours, dryRun),
+};
