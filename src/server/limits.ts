@@ -18,7 +18,7 @@ const durationSetting = settingKind('a duration such as 30s or 60m', (text) => {
 
 export const MAX_MESSAGE = bytesSetting('spark.connect.grpc.maxInboundMessageSize', '128m');
 /** A step of a plan, like a call in an expression, nests two messages. */
-export const MAX_MESSAGE_DEPTH = integerSetting('spark.connect.grpc.marshallerRecursionLimit', '2048');
+export const MAX_MESSAGE_DEPTH = integerSetting('spark.connect.grpc.marshallerRecursionLimit', '1024');
 export const SESSION_TIMEOUT = durationSetting('spark.connect.session.manager.defaultSessionTimeout', '60m');
 export const DETACHED_TIMEOUT = durationSetting('spark.connect.execute.manager.detachedTimeout', '60s');
 export const MAX_SESSIONS = integerSetting('spark.faisca.server.maxSessions', '1000');

@@ -87,7 +87,7 @@ export interface FailureContext {
 export async function sparkFailure(error: unknown, { address, origins, details }: FailureContext): Promise<unknown> {
   if (!(error instanceof ConnectError)) return error;
   const info = errorInfo(error);
-  if (!info && /^Application error processing RPC|Maximum call stack/.test(error.rawMessage)) {
+  if (!info && /^Application error processing RPC|Maximum call stack|maximum recursion depth/.test(error.rawMessage)) {
     const message = 'The request nests too deeply for Spark Connect, which takes a plan of up to about 500 steps.';
     return new SparkError(
       'PLAN_TOO_DEEP',

@@ -114,7 +114,7 @@ export class Usage {
       // The right side of a join comes off the stack first, since a lateral one reads the left.
       const subqueries: Selection[] = [];
       const below = this.#enter(node, (values) => this.#read(values, this.#numbers.get(node)!, subqueries));
-      pending.push(...below, ...subqueries);
+      pending.push(...(below.length === 0 && this.#alsoRead ? beyondCut(node) : below), ...subqueries);
     }
   }
 
@@ -158,4 +158,12 @@ export class Usage {
     }
     return inputsOf(node).map((plan) => ({ plan, output: [] }));
   }
+}
+
+/** What foreign code reads. A batch query plans that apart, but a stream is compiled as a whole. */
+function beyondCut(node: Logical): Selection[] {
+  if (node.kind === 'foreign')
+    return node.inputs.map(({ plan, keys = [], output }) => ({ plan, output: [...keys, ...output] }));
+  if (node.kind !== 'udfs') return [];
+  return [{ plan: node.input, output: node.bindings.flatMap(({ value }) => value.args as Attribute[]) }];
 }

@@ -3,7 +3,6 @@ import { withOptions } from '../../api/session/options.ts';
 import type { Batch } from '../../core/batch/batch.ts';
 import { batchOfDatums } from '../../core/batch/build.ts';
 import type { Datum } from '../../core/datum.ts';
-import { notImplemented } from '../../core/errors.ts';
 import { StructType } from '../../core/types.ts';
 import { isQuery, parseTableName } from '../../parser/index.ts';
 import type { Expression } from '../../plan/expression.ts';
@@ -50,8 +49,8 @@ export async function read(request: Request, { readType, isStreaming }: Read): P
     });
   }
   const source = required(readType.value, 'source to read');
-  if (source.predicates.length > 0) throw notImplemented('Reading a database by a list of predicates');
-  const { path, ...options } = withOptions({}, source.options);
+  const predicates = source.predicates.length > 0 ? JSON.stringify(source.predicates) : undefined;
+  const { path, ...options } = withOptions(withOptions({}, source.options), { predicates });
   return {
     kind: 'read',
     format: source.format || 'parquet',

@@ -25,7 +25,11 @@ export interface CsvLayout {
 }
 
 function hasShape({ fields, strayQuote }: CsvRecord, { columns, bad, source }: CsvLayout): boolean {
-  if (strayQuote !== undefined && bad.mode === 'FAILFAST' && !source.options.text('unescapedQuoteHandling'))
+  if (
+    strayQuote !== undefined &&
+    bad.mode === 'FAILFAST' &&
+    (source.options.text('unescapedQuoteHandling') ?? 'RAISE_ERROR') === 'RAISE_ERROR'
+  )
     return false;
   if (fields.length <= columns.length || bad.explicit) return fields.length === columns.length;
   return !fields.slice(columns.length).some(Boolean);

@@ -110,11 +110,13 @@ async function firstRecords(files: readonly DataFile[], source: CsvSource): Prom
 }
 
 function checkOptions({ options }: FormatContext): void {
+  const failsAnyway =
+    options.text('unescapedQuoteHandling') === 'RAISE_ERROR' && options.text('mode')?.toUpperCase() === 'FAILFAST';
   options.choice('decimalSeparator', ['.', ',']);
   options.refuse({
     charToEscapeQuoteEscaping: options.text('escape') ?? '\\',
     singleVariantColumn: undefined,
-    unescapedQuoteHandling: 'STOP_AT_DELIMITER',
+    unescapedQuoteHandling: failsAnyway ? 'RAISE_ERROR' : 'STOP_AT_DELIMITER',
   });
 }
 

@@ -33,6 +33,7 @@ async function* call(
   parts: Iterator<readonly Batch[]> | AsyncIterator<readonly Batch[]>,
   output: StructType,
   { env: { settings }, query: { signal } }: Execution,
+  partitionId = 0,
 ): AsyncIterable<Batch> {
   // The first part makes the steps below run, whose own functions must not wait for a worker that this task holds.
   let first: IteratorResult<readonly Batch[]> | undefined = await parts.next();
@@ -42,7 +43,9 @@ async function* call(
   const details = {
     input: schema.jsonValue(),
     keywords: code.keywords,
+    output: output.jsonValue(),
     timeZone,
+    partitionId,
     batchRows: settings.read(BATCH_ROWS),
   };
   async function nextInput(): Promise<Uint8Array | undefined> {
@@ -65,9 +68,10 @@ async function callOnce(
   input: readonly Batch[],
   output: StructType,
   execution: Execution,
+  partitionId?: number,
 ): Promise<Batch[]> {
   const results: Batch[] = [];
-  for await (const batch of call(code, [input].values(), output, execution)) results.push(batch);
+  for await (const batch of call(code, [input].values(), output, execution, partitionId)) results.push(batch);
   return results;
 }
 
@@ -112,5 +116,6 @@ export function mapBatches({ code, inputs: [input] }: Foreign, execution: Execut
   // After `coalesce(1)` or `repartition(key)`, the function counts on certain rows coming to one call. So all do.
   if (!isGrouped && (partitions === 1 || keys.length > 0)) return call(code, tasks, code.schema, execution);
   const width = defaultParallelism(execution.env.settings);
-  return inParallel(tasks, width, (batches) => callOnce(code, batches, code.schema, execution));
+  let started = 0;
+  return inParallel(tasks, width, (batches) => callOnce(code, batches, code.schema, execution, started++));
 }

@@ -27,10 +27,13 @@ RESULT_CLASSES = {
 
 class Call:
     def __init__(self, command, form):
-        self.function, self.result_type = command
+        self.function, pickled_type = command
+        output = T.StructType.fromJson(form["output"])
+        declared = output if form["shape"] in ("partitions", "groups") else output[0].dataType
+        # The engine knows a user-defined type only by what stores it.
+        self.result_type = pickled_type if T._has_type(pickled_type, T.UserDefinedType) else declared
         self.form = form
         self.fields = T.StructType.fromJson(form["input"]).fields
-        self.arrow_type = conversions.to_arrow_type(self.result_type)
         self.converters = {}
 
     def invoke(self, args):
@@ -96,11 +99,11 @@ class Call:
 
     def values(self, results):
         convert = LocalDataToArrowConversion._create_converter(self.result_type)
-        converted = [convert(result) for result in results]
+        converted, arrow_type = [convert(result) for result in results], conversions.to_arrow_type(self.result_type)
         try:
-            return pa.array(converted, self.arrow_type)
+            return pa.array(converted, arrow_type)
         except (pa.ArrowInvalid, pa.ArrowTypeError):
-            return pa.array(converted).cast(self.arrow_type)
+            return pa.array(converted).cast(arrow_type)
 
 
 def by_row(call, table):

@@ -61,19 +61,34 @@ def prepare(form):
         SparkSession.builder.remote(form["remote"]).getOrCreate()
 
 
+def start_task(form):
+    from pyspark.taskcontext import TaskContext
+
+    task = TaskContext._getOrCreate()
+    task._stageId = task._attemptNumber = 0
+    task._partitionId = task._taskAttemptId = form.get("partitionId", 0)
+    task._localProperties = {"streaming.sql.batchId": str(form["batchId"])} if "batchId" in form else {}
+
+
+def check_accumulators():
+    from pyspark.accumulators import _accumulatorRegistry
+
+    if _accumulatorRegistry:
+        _accumulatorRegistry.clear()
+        raise Refusal("NOT_IMPLEMENTED", "An accumulator in a function that runs in the server is not supported.")
+
+
 def take_micro_batch(command, form):
     """The worker is a client of the stream's own session, where the rows have an id."""
     from pyspark.sql import SparkSession
     from pyspark.sql.connect.dataframe import DataFrame
     from pyspark.sql.connect.plan import CachedRemoteRelation
-    from pyspark.taskcontext import TaskContext
 
     spark = SparkSession.active()
     frame = DataFrame(CachedRemoteRelation(form["frameId"], spark), spark)
     if form["shape"] == "foreachBatch":
         command(frame, form["batchId"])
     else:
-        TaskContext._getOrCreate()._localProperties = {"streaming.sql.batchId": str(form["batchId"])}
         list(command[0](0, frame.toLocalIterator()))
 
 
@@ -90,11 +105,13 @@ def main():
             if loaded[0] != payload:
                 prepare(form)
                 loaded = (payload, pickle.loads(pickled))
+            start_task(form)
             if "remote" in form:
                 take_micro_batch(loaded[1], form)
             else:
                 for output in load_shapes(own_folder).run(loaded[1], form, iter(next_input, b"")):
                     send(OUTPUT, output)
+            check_accumulators()
             outcome = (DONE,)
         except Refusal as refusal:
             outcome = (FAILED, json.dumps(refusal.args).encode())
