@@ -1,5 +1,5 @@
 // Each shipped function gets its own copy of its variables, which is right until one of them assigns.
-import { functionInternals, INPUT } from './inspector.ts';
+import { type Evaluate, functionInternals, INPUT } from './inspector.ts';
 import { refusal } from './refusal.ts';
 import type { Binding, ShippedFunction } from './shipped-function.ts';
 
@@ -27,22 +27,37 @@ function read(scopes: ShippedFunction['source']['scopes'], name: string): unknow
   }
 }
 
-/** Which suspects see the writer's very variable. It holds a marker for a moment, and they look for that. */
-function sharing(writer: ShippedFunction, { name, value }: Binding, suspects: Holder[]): Holder[] {
-  if (suspects.length === 0) return [];
+/** Has the writer's variable hold a marker for a moment, so that `look` can tell who else sees that very variable. */
+function whileMarked<T>(
+  { shipped, binding: { name, value } }: Holder,
+  look: (marker: object, callers: readonly Evaluate[]) => T,
+): T {
   const marker = {};
-  return writer.inside((evaluate) => {
+  return shipped.inside((evaluate, callers) => {
     evaluate(`${name} = ${INPUT}`, marker);
     try {
-      return suspects.filter(({ shipped, binding }) => {
-        const { scopes } = functionInternals(shipped.fn);
-        const isGlobal = !scopes.some((variables) => binding.name in variables);
-        return read(isGlobal ? [globalThis] : scopes, binding.name) === marker;
-      });
+      return look(marker, callers);
     } finally {
       evaluate(`${name} = ${INPUT}`, value);
     }
   });
+}
+
+function sees({ fn }: ShippedFunction, name: string, marker: object): boolean {
+  const { scopes } = functionInternals(fn);
+  return read(scopes.some((variables) => name in variables) ? scopes : [globalThis], name) === marker;
+}
+
+/** Whether a task closure, or the code that is handing it over, could name the variable. */
+function isDriversVariable(holder: Holder, functions: readonly ShippedFunction[]): boolean {
+  const { name } = holder.binding;
+  const test = `try { ${name} === ${INPUT}; } catch { false; }`;
+  return whileMarked(
+    holder,
+    (marker, callers) =>
+      callers.some((evaluate) => evaluate(test, marker)) ||
+      functions.some((shipped) => shipped.isTaskClosure && sees(shipped, name, marker)),
+  );
 }
 
 /**
@@ -56,20 +71,21 @@ export function sharedVariables(functions: readonly ShippedFunction[]): Holder[]
     const { shipped: writer, binding } = holder;
     const assigned = writer.source.syntax.variables.get(binding.name)!.assigned;
     if (!assigned) continue;
-    if (assigned === 'freely' && !writer.source.isOwn) {
-      if (writer.isTaskClosure) refuseAssignment(writer, binding.name);
-      const closures = functions
-        .filter(
-          (shipped) => shipped.isTaskClosure && Object.is(read(shipped.source.scopes, binding.name), binding.value),
-        )
-        .map((shipped) => ({ shipped, binding }));
-      if (sharing(writer, binding, closures).length > 0) refuseAssignment(writer, binding.name);
+    if (
+      assigned === 'freely' &&
+      !writer.source.isOwn &&
+      (writer.isTaskClosure || isDriversVariable(holder, functions))
+    ) {
+      refuseAssignment(writer, binding.name);
     }
     if (groups.some((group) => group.includes(holder))) continue;
     const suspects = holders.filter(
       (other) => other.shipped !== writer && Object.is(other.binding.value, binding.value),
     );
-    const others = sharing(writer, binding, suspects);
+    if (suspects.length === 0) continue;
+    const others = whileMarked(holder, (marker) =>
+      suspects.filter((each) => sees(each.shipped, each.binding.name, marker)),
+    );
     if (others.length > 0) groups.push([holder, ...others]);
   }
   return groups;

@@ -36,6 +36,9 @@ interface PropertiesReply {
 /** Evaluates an expression among a function's variables. `INPUT` in it stands for `input`. */
 export type Evaluate = (expression: string, input?: unknown) => unknown;
 
+/** `callers` evaluate in the calls that are running now, and that come from the function's own file. */
+export type Visit<T> = (evaluate: Evaluate, callers: readonly Evaluate[]) => T;
+
 const OBJECT_GROUP = 'faisca';
 const DEBUGGER_IDLE_MS = 500;
 const DEBUGGER_USES = 100;
@@ -179,11 +182,7 @@ function evaluatorOn({ callFrameId }: Debugger.CallFrame): Evaluate {
  * Lets `visit` see what `[[Scopes]]` hides: an arrow's `this`, variables that are not initialised yet, and which
  * functions share a variable. It steps into a call of `fn` and ends that call before its first statement has run.
  */
-export function insideFunction<T>(
-  fn: AnyFunction,
-  start: 'call' | 'new' | 'next',
-  visit: (evaluate: Evaluate) => T,
-): T {
+export function insideFunction<T>(fn: AnyFunction, start: 'call' | 'new' | 'next', visit: Visit<T>): T {
   const { session } = connect();
   let outcome: { value: T } | { error: unknown } | undefined;
   let callerDepth: number | undefined;
@@ -194,7 +193,9 @@ export function insideFunction<T>(
       return;
     }
     try {
-      outcome = { value: visit(evaluatorOn(callFrames.at(-callerDepth - 1)!)) };
+      const [own, ...callers] = callFrames.slice(-callerDepth - 1);
+      const neighbours = callers.filter(({ location }) => location.scriptId === own.location.scriptId);
+      outcome = { value: visit(evaluatorOn(own), neighbours.map(evaluatorOn)) };
     } catch (error) {
       outcome = { error };
     }

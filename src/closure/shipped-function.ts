@@ -4,11 +4,11 @@ import { functionCode } from './function-code.ts';
 import type { FunctionCode, FunctionNode } from './graph.ts';
 import {
   type AnyFunction,
-  type Evaluate,
   insideFunction,
   type Location,
   type Script,
   type Variables,
+  type Visit,
 } from './inspector.ts';
 import { isProgramGlobal } from './libraries.ts';
 import { fileOf, importFrom, notePackageUse, requireFrom } from './modules.ts';
@@ -75,7 +75,7 @@ export class ShippedFunction {
     };
   }
 
-  inside<T>(visit: (evaluate: Evaluate) => T): T {
+  inside<T>(visit: Visit<T>): T {
     const { form, isGenerator } = this.source.syntax;
     return insideFunction(this.fn, form === 'class' ? 'new' : isGenerator ? 'next' : 'call', visit);
   }

@@ -22,6 +22,7 @@ const callElsewhere = (fn) => {
   return reviveSync(execFileSync(process.execPath, flags, { input: capture(fn) }));
 };
 const copy = async <T>(value: T) => (await revive(capture(value))) as T;
+const logged = (inner) => (x) => inner(x);
 const refuses = (value: unknown, message: RegExp) =>
   assert.throws(() => capture(value), { condition: 'TASK_NOT_SERIALIZABLE', message });
 
@@ -169,6 +170,7 @@ test("assigning to the driver's variable is refused, in a helper too, but a lazy
   };
   refuses((x) => (total += x), /`total` is a variable of the driver.*capture\.test\.ts:\d+.*accumulator/s);
   refuses((x) => add(x), /`add → total`/);
+  assert.throws(() => capture(logged((x) => (total += x))), /`inner → total` is a variable of the driver/);
   assert.equal(total, 0);
   let pattern: RegExp | undefined;
   const matches = (text) => {

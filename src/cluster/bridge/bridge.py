@@ -150,6 +150,8 @@ def argument_batches(arguments):
     try:
         for each in arguments:
             arrays = list(each) if isinstance(each, tuple) else [each]
+            if not arrays:
+                raise IndexError()
             yield pa.RecordBatch.from_arrays(arrays, [str(index) for index in range(len(arrays))])
     except IndexError:
         # Spark counts the rows of a batch by its first argument.
