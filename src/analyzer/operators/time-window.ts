@@ -5,10 +5,12 @@ import type { GeneratorCall, Typed } from '../../functions/typed.ts';
 import { column } from '../../plan/build.ts';
 import type { Call, Expression } from '../../plan/expression.ts';
 import type { Aggregate, Project } from '../../plan/plan.ts';
+import { bind, compute, filter } from '../build.ts';
 import type { Context } from '../context.ts';
 import { resolveExpression, unquote } from '../expressions/resolve.ts';
 import { Fingerprints } from '../fingerprint.ts';
 import { columnOf, type Frame } from '../frame.ts';
+import type { Logical, Selection } from '../logical.ts';
 import { ordinalOf } from './aggregate.ts';
 import { generate, generatedColumns } from './generate.ts';
 import { withSessions } from './session-window.ts';
@@ -34,11 +36,23 @@ function otherKeys(keys: readonly Expression[], select: readonly Expression[]): 
     .map((key) => (key.kind === 'alias' ? key.child : key));
 }
 
+function windowedRows(windows: Typed, rows: Logical, { env }: Context): Selection {
+  if (windows.type.kind === 'struct') {
+    const only = bind(windows, 'window');
+    return {
+      plan: compute(filter(rows, resolveFunction('isnotnull', windows.args, env)), [only]),
+      output: [only.attribute],
+    };
+  }
+  const generator = resolveFunction('explode', [windows], env) as GeneratorCall;
+  const output = generatedColumns(generator, ['window']);
+  return { plan: generate(rows, generator, output), output };
+}
+
 function withWindows(windows: Typed, input: Frame, context: Context): Frame {
-  const generator = resolveFunction('explode', [windows], context.env) as GeneratorCall;
-  const [added] = generatedColumns(generator, ['window']);
-  const columns = [...input.columns.filter(({ key }) => key !== 'window'), columnOf({ ...added, nullable: false })];
-  return { plan: generate(input.plan, generator, [added]), columns, hidden: input.hidden };
+  const { plan, output } = windowedRows(windows, input.plan, context);
+  const columns = [...input.columns.filter(({ key }) => key !== 'window'), columnOf({ ...output[0], nullable: false })];
+  return { plan, columns, hidden: input.hidden };
 }
 
 export function expandTimeWindows<Node extends Project | Aggregate>(

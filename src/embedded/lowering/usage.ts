@@ -53,7 +53,10 @@ export class Usage {
 
   readonly #alsoRead?: (node: Logical) => readonly Typed[];
 
-  /** `alsoRead` gives what else is read of a node's rows, or of its input's. */
+  /**
+   * `alsoRead` is for a streaming plan, and gives what else is read of a node's rows or of its input's. Such a plan is
+   * followed past the places where a batch query is cut.
+   */
   constructor(root: Selection, alsoRead?: (node: Logical) => readonly Typed[]) {
     this.#alsoRead = alsoRead;
     this.#visit(root);
@@ -124,6 +127,11 @@ export class Usage {
       this.inputs.set(input, [...columns].filter(needed));
       return [];
     };
+    if (this.#alsoRead && ['cached', 'udfs', 'foreign'].includes(node.kind)) {
+      read(expressionsOf(node));
+      if (node.kind !== 'foreign') return inputsOf(node).map((plan) => ({ plan, output: [] }));
+      return node.inputs.map(({ plan, output, keys = [] }) => ({ plan, output: [...output, ...keys] }));
+    }
     switch (node.kind) {
       case 'scan':
       case 'local':

@@ -66,22 +66,25 @@ function windowSql(start: string, { duration }: Grid): string {
   return sqlStruct([`make_timestamp(${start})`, `make_timestamp(${start} + ${duration})`]);
 }
 
+/** The windows that hold a time. Where windows do not overlap, it is the one window itself, of a time that is not null. */
 function windowsOf(args: readonly Typed[], call: Call): Scalar {
   const grid = gridOf(args, call);
-  const returns = new ArrayType(windowType(grid.time), false);
   const { duration, slide, start } = grid;
+  const common = { operands: [grid.time], variant: `${duration} ${slide} ${start}`, nullable: false };
+  if (duration === slide)
+    return {
+      ...common,
+      returns: windowType(grid.time),
+      sql: ([time]) => windowSql(lastStartSql(time.sql, grid), grid),
+    };
+  const returns = new ArrayType(windowType(grid.time), false);
   return {
+    ...common,
     returns,
-    operands: [grid.time],
-    variant: `${duration} ${slide} ${start}`,
-    nullable: false,
     sql: ([time], emit) => {
-      const [last, each] = [lastStartSql(time.sql, grid), emit.fresh()];
-      const starts = `range(${last}, epoch_us(${time}) - ${duration}, -${slide})`;
-      const windows =
-        duration === slide
-          ? `[${windowSql(last, grid)}]`
-          : `list_transform(${starts}, lambda ${each}: ${windowSql(each, grid)})`;
+      const each = emit.fresh();
+      const starts = `range(${lastStartSql(time.sql, grid)}, epoch_us(${time}) - ${duration}, -${slide})`;
+      const windows = `list_transform(${starts}, lambda ${each}: ${windowSql(each, grid)})`;
       return `CASE WHEN ${time} IS NULL THEN CAST([] AS ${sqlType(returns)}) ELSE ${windows} END`;
     },
   };

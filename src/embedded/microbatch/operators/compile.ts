@@ -17,12 +17,13 @@ import {
 import type { DataType, StructType } from '../../../core/types.ts';
 import type { OutputMode } from '../../../engine/stream-source.ts';
 import type { Environment } from '../../../functions/environment.ts';
-import { type Attribute, conjunctsOf, contains, isVolatile, substitute, type Typed } from '../../../functions/typed.ts';
+import type { Attribute, Typed } from '../../../functions/typed.ts';
 import { columnsMade, Usage } from '../../lowering/usage.ts';
 import type { StateTable } from '../state/table.ts';
 import { type Step, scanOf } from '../step.ts';
 import { isStreaming, type StreamRelation, unsupported } from '../stream-relation.ts';
 import { aggregate } from './aggregate.ts';
+import { conditionsBelow, conditionsOfSide } from './conditions.ts';
 import { joinStreams } from './join.ts';
 import { checkStreamable } from './refusals.ts';
 import { deduplicate, limit } from './rows.ts';
@@ -37,6 +38,7 @@ export interface StateDeclaration {
 }
 
 function columnsAt(node: Logical): Attribute[] {
+  if (node.kind === 'cached') return columnsAt(node.input);
   if ('output' in node || node.kind === 'aggregate') return [...columnsMade(node)];
   const hidesRight = node.kind === 'join' && (node.type === 'semi' || node.type === 'anti');
   return [...(hidesRight ? [node.left] : inputsOf(node)).flatMap(columnsAt), ...columnsMade(node)];
@@ -50,22 +52,6 @@ function bindingsOf(node: Unary): readonly Binding[] {
 /** The event times of `from`, under the ids that the same positions have in `to`. */
 function renamedTimes(times: EventTimes, from: readonly Attribute[], to: readonly Attribute[]): EventTimes {
   return new Map(from.flatMap(({ id }, i) => (times.has(id) ? [[to[i].id, times.get(id)!] as const] : [])));
-}
-
-/** The filters that hold for a node's input, given those that hold for its rows. */
-function conditionsBelow(node: Unary | Join, above: readonly Typed[]): Typed[] {
-  const movable = (condition: Typed): boolean => !isVolatile(condition) && !contains(condition, 'subquery');
-  const inlined = (bindings: readonly Binding[]): Typed[] => {
-    const valueFor = (part: Typed): Typed | undefined =>
-      part.kind === 'attribute' ? bindings.find(({ attribute }) => attribute.id === part.id)?.value : undefined;
-    return above.map((condition) => substitute(condition, valueFor)).filter(movable);
-  };
-  if (node.kind === 'compute') return inlined(node.bindings);
-  if (node.kind === 'aggregate') return node.grouping || node.keys.length === 0 ? [] : inlined(node.keys);
-  if (node.kind === 'limit' || node.kind === 'distinct' || (node.kind === 'join' && node.type !== 'inner')) return [];
-  return 'condition' in node && node.condition
-    ? [...above, ...conjunctsOf(node.condition).filter(movable)]
-    : [...above];
 }
 
 /** One analysis of a streaming query, made ready to run. Sources, watermarks and state are numbered in plan order. */
@@ -156,7 +142,7 @@ export class CompiledQuery implements Compilation {
   #operator(node: Logical, conditions: readonly Typed[]): Stream {
     if (node.kind === 'scan') return this.#source(node);
     if (node.kind === 'tableReference') return this.#reference(node);
-    if (node.kind === 'join') return this.#join(node, conditionsBelow(node, conditions));
+    if (node.kind === 'join') return this.#join(node, conditions);
     if (node.kind === 'setOperation' || node.kind === 'foreign') return this.#combined(node);
     if (node.kind === 'compute' && node.sessionsOf) return this.#ownSessions(node, node.sessionsOf, conditions);
     return this.#unary(node as Unary, conditions);
@@ -190,7 +176,7 @@ export class CompiledQuery implements Compilation {
       const delay = delayOf(value, eventTimes);
       if (delay !== undefined) eventTimes.set(attribute.id, delay);
       const call = value.kind === 'generator' ? value.args[0] : value;
-      if (call.kind === 'apply' && call.name.startsWith('time_window')) this.#grids.set(attribute.id, call.variant!);
+      if (call.kind === 'apply' && call.name === 'time_windows') this.#grids.set(attribute.id, call.variant!);
     }
     return { ...input, eventTimes, run: async (step) => ({ ...node, input: await input.run(step) }) };
   }
@@ -238,7 +224,9 @@ export class CompiledQuery implements Compilation {
   }
 
   #join(node: Join, conditions: readonly Typed[]): Stream {
-    const inputs = [node.left, node.right].map((side) => this.#compile(side, conditions));
+    const inputs = (['left', 'right'] as const).map((side) =>
+      this.#compile(node[side], conditionsOfSide(node, side, conditions, this.env)),
+    );
     if (isStreaming(node.left) && isStreaming(node.right)) return joinStreams(node, inputs, this);
     const [left, right] = inputs;
     return {

@@ -40,7 +40,7 @@ export interface Compilation {
 }
 
 /** The functions whose result is still the event time of their first argument. */
-const CARRIERS = new Set(['identity', 'time_windows', 'time_window', 'session_bounds', 'window_time']);
+const CARRIERS = new Set(['identity', 'time_windows', 'session_bounds', 'window_time']);
 
 export function delayOf(value: Typed, times: EventTimes): number | undefined {
   if (value.kind === 'attribute') return times.get(value.id);
