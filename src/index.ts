@@ -1,4 +1,5 @@
 import { engines } from './api/session/engines.ts';
+import { connectors } from './engine/connector.ts';
 
 engines.embedded = async (settings) => (await import('./embedded/engine.ts')).createEmbeddedEngine(settings);
 engines.cluster = async (settings) => (await import('./cluster/engine.ts')).connectCluster(settings);
@@ -54,6 +55,8 @@ export { Decimal } from './core/values/decimal.ts';
 export { CalendarInterval, DayTimeInterval, YearMonthInterval } from './core/values/intervals.ts';
 export type { Value } from './core/values/value.ts';
 export { Variant } from './core/values/variant.ts';
+
+connectors.set('jdbc', async () => (await import('./connectors/sql/connector.ts')).jdbc);
 
 arrow.codec = () => import('./protocol/arrow.ts');
 

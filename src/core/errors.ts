@@ -1,3 +1,5 @@
+import { maskedSql } from './secrets.ts';
+
 /** Where a step of a plan came from: a place in SQL text, or a call in the user's program. */
 export type Origin =
   | { readonly kind: 'sql'; readonly text: string; readonly offset: number }
@@ -60,7 +62,11 @@ export class SparkError extends Error {
     if (!origin || this.#placed.has(origin.kind)) return this;
     const frame = origin.kind === 'program' ? userFrame(origin.trace.stack) : undefined;
     const place =
-      origin.kind === 'sql' ? describeSqlOrigin(origin.text, origin.offset) : frame ? `Built ${frame}` : origin.place;
+      origin.kind === 'sql'
+        ? describeSqlOrigin(maskedSql(origin.text), origin.offset)
+        : frame
+          ? `Built ${frame}`
+          : origin.place;
     if (!place) return this;
     this.#placed.add(origin.kind);
     const message = `${this.message}\n${place}`;

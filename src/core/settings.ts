@@ -48,10 +48,7 @@ export const TIME_ZONE = textSetting('spark.sql.session.timeZone', () => {
   return machineZone;
 });
 
-/** Whether a setting or option holds a secret, which plans, pages and errors must mask. */
-export function isSecret(key: string): boolean {
-  return /secret|password|pwd|token|credential|access[._]?key|account[._]key|\.sas\b/i.test(key);
-}
+export { isSecret } from './secrets.ts';
 
 function parsed<T>(setting: Setting<T>, text: string): T {
   const value = setting.parse(text);

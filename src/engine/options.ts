@@ -26,6 +26,27 @@ export class SourceOptions {
     return /^\s*-?\d+\s*$/.test(value) ? Number(value) : this.invalid(name, 'a whole number');
   }
 
+  count(name: string): number | undefined {
+    const value = this.integer(name);
+    return value === undefined || value > 0 ? value : this.invalid(name, 'a whole number above 0');
+  }
+
+  /** Names between commas. */
+  list(name: string): string[] {
+    return (this.text(name) ?? '')
+      .split(',')
+      .map((item) => item.trim())
+      .filter(Boolean);
+  }
+
+  json(name: string): unknown {
+    try {
+      return JSON.parse(this.text(name) ?? 'null');
+    } catch {
+      return this.invalid(name, 'JSON');
+    }
+  }
+
   choice<const T extends string>(name: string, choices: readonly T[]): T | undefined {
     const value = this.text(name)?.toLowerCase();
     if (value === undefined) return undefined;

@@ -14,7 +14,9 @@ export interface WriteOptions {
   readonly format?: string;
   readonly partitionBy?: string | readonly string[];
   readonly signal?: AbortSignal;
-  readonly [option: string]: OptionValue | readonly string[] | AbortSignal;
+  /** For `jdbc`: more options, such as `user` and `password`. */
+  readonly properties?: OptionValues;
+  readonly [option: string]: OptionValue | OptionValues | readonly string[] | AbortSignal;
 }
 
 function saveModeOf(name: string): SaveMode {
@@ -111,8 +113,8 @@ export class DataFrameWriter {
   }
 
   /** Writes a table of a SQL database: `df.write.jdbc(url, 'orders', { mode: 'append', user, password })`. */
-  jdbc(url: string, table: string, options?: WriteOptions): Promise<void> {
-    return this.format('jdbc').save(undefined, { url, dbtable: table, ...options });
+  jdbc(url: string, table: string, { properties, ...options }: WriteOptions = {}): Promise<void> {
+    return this.format('jdbc').save(undefined, { url, dbtable: table, ...properties, ...options });
   }
 
   /** Writes a table of the catalog, matching columns by name. */

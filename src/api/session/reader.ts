@@ -45,6 +45,18 @@ export function readPlan(reader: ReaderState, path: Paths, given: ReadOptions): 
   return schema === undefined ? read() : planWithSchema(schema, read);
 }
 
+/** The options of `jdbc`, some of them under the names of PySpark's arguments. */
+export interface JdbcOptions {
+  /** The `partitionColumn`. */
+  readonly column?: string;
+  /** One condition for each partition, in the database's SQL. */
+  readonly predicates?: readonly string[];
+  /** More options, such as `user` and `password`. */
+  readonly properties?: OptionValues;
+  readonly [option: string]: OptionValue | OptionValues | readonly string[];
+}
+
+
 /**
  * Describes a read. Nothing is opened before the first action.
  *
@@ -120,9 +132,16 @@ export class DataFrameReader<R = Untyped> {
   }
 
   /** Reads a table of a SQL database: `spark.read.jdbc(url, 'orders', { user, password })`. */
-  jdbc(url: string, table: string, options: OptionValues = {}): DataFrame<R> {
-    const { column: partitionColumn, ...rest } = options;
-    return this.format('jdbc').load([], { url, dbtable: table, partitionColumn, ...rest });
+  jdbc(url: string, table: string, options: JdbcOptions = {}): DataFrame<R> {
+    const { column: partitionColumn, predicates, properties, ...rest } = options;
+    const partitions = { partitionColumn, predicates: predicates && JSON.stringify(predicates) };
+    return this.format('jdbc').load([], {
+      url,
+      dbtable: table,
+      ...partitions,
+      ...properties,
+      ...(rest as OptionValues),
+    });
   }
 
   /** Reads a table or a view. */
