@@ -56,7 +56,6 @@ export interface JdbcOptions {
   readonly [option: string]: OptionValue | OptionValues | readonly string[];
 }
 
-
 /**
  * Describes a read. Nothing is opened before the first action.
  *
