@@ -23,7 +23,7 @@ export function settingKind<T>(expected: string, parse: (text: string) => T | un
   };
 }
 
-function parseBytes(text: string): number | undefined {
+export function parseBytes(text: string): number | undefined {
   const match = /^(-?\d+)\s*([kmgtp]?)b?$/i.exec(text.trim());
   return match ? Number(match[1]) * 1024 ** ' kmgtp'.indexOf(match[2].toLowerCase() || ' ') : undefined;
 }

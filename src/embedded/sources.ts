@@ -37,7 +37,7 @@ export class Sources {
   async write(write: Write, options: ExecuteOptions): Promise<void> {
     if (isConnector(write.format))
       return (await import('./connectors.ts')).writeConnector(write, this.#session, options);
-    if (isTableFormat(write.format)) {
+    if (write.format && isTableFormat(write.format)) {
       const { withTableFormat } = await import('./tables/host.ts');
       return withTableFormat(write.format, this.#session, options, (format, host) => format.write(write, host));
     }

@@ -7,7 +7,7 @@ import type { CheckpointFolder } from './checkpoint/folder.ts';
 import type { Engine } from './engine.ts';
 
 /** A position in a source, as JSON. Only its source reads it. */
-export type Offset = number | string | readonly Offset[] | { readonly [key: string]: Offset };
+export type Offset = boolean | number | string | readonly Offset[] | { readonly [key: string]: Offset };
 
 /** The rows of one micro-batch, in the source's schema: at hand, or as a batch query that the engine runs. */
 export type SourceRows =

@@ -2,12 +2,14 @@
  * A format that keeps a table as Parquet files and a log of them. It says which files hold the rows, and the embedded
  * engine reads and writes those. A cluster uses Spark's own implementation of the format.
  */
+
 import type { Datum } from '../core/datum.ts';
 import type { StructType } from '../core/types.ts';
 import type { Write } from '../plan/command.ts';
 import type { Options, Plan, Read } from '../plan/plan.ts';
 import type { ConnectorContext } from './connector.ts';
 import type { SourceFilter } from './source-filter.ts';
+import type { StreamFormat } from './stream-source.ts';
 
 /** A Parquet file that never changes. */
 export interface TableFile {
@@ -76,9 +78,13 @@ export interface TableHost extends ConnectorContext {
 /** The start of the name of a folder, inside a table on this machine, in which `stage` works. */
 export const STAGING_PREFIX = '_staging-';
 
+/** A stream has a host for each step that it takes. */
+export type WithHost = <T>(signal: AbortSignal | undefined, work: (host: TableHost) => Promise<T>) => Promise<T>;
+
 export interface TableFormat {
   open(read: Read, host: TableHost): Promise<ParquetTable>;
   write(write: Write, host: TableHost): Promise<void>;
+  stream(withHost: WithHost): StreamFormat;
   /** The rows of DESCRIBE HISTORY. */
   history(path: string, limit: number | undefined, host: TableHost): Promise<Plan>;
   /** Does a VACUUM, and gives its rows. */
@@ -88,6 +94,6 @@ export interface TableFormat {
 /** By lower-case name. The entry point fills it, and each format loads on first use. */
 export const tableFormats = new Map<string, () => Promise<TableFormat>>();
 
-export function isTableFormat(format: string | undefined): format is string {
+export function isTableFormat(format: string | undefined): boolean {
   return format !== undefined && tableFormats.has(format.toLowerCase());
 }

@@ -2,7 +2,7 @@
 import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
 import { TIME_ZONE } from '../../core/settings.ts';
-import { asNullable } from '../../core/type-traits.ts';
+import { asNullable, childTypes, isNested, sameType } from '../../core/type-traits.ts';
 import { ArrayType, type DataType, MapType, StructField, StructType } from '../../core/types.ts';
 import type { ConnectorContext } from '../../engine/connector.ts';
 import { exactly, mayPass } from '../../engine/pruning.ts';
@@ -36,6 +36,17 @@ export function withoutDeltaMarks({ name, dataType, nullable, metadata = {} }: S
   return new StructField(name, dataType, nullable, Object.fromEntries(others));
 }
 
+function isPartOf(type: DataType, whole: DataType | undefined): boolean {
+  if (type.kind !== whole?.kind) return false;
+  if (type.kind === 'struct' && whole.kind === 'struct') {
+    const types = new Map(whole.fields.map(({ name, dataType }) => [name, dataType]));
+    return type.fields.every(({ name, dataType }) => isPartOf(dataType, types.get(name)));
+  }
+  return isNested(type)
+    ? childTypes(type).every((child, i) => isPartOf(child, childTypes(whole)[i]))
+    : sameType(type, whole);
+}
+
 export class Layout {
   readonly root: string;
   readonly schema: StructType;
@@ -63,14 +74,11 @@ export class Layout {
     return this.partitionColumns.map((column) => this.schema.fields[column]);
   }
 
-  /** Whether files that were written under `other` are read right with this layout. */
-  canRead(other: Layout): boolean {
-    const stored = new Set(other.storedSchema.fields.map((field) => field.toDDL()));
+  /** Whether `other` has the same partitions and at least these columns, stored alike. */
+  isPartOf(other: Layout): boolean {
     const partitioning = ({ partitionColumns, storedSchema }: Layout): string =>
       JSON.stringify(partitionColumns.map((column) => storedSchema.fields[column].name));
-    return (
-      partitioning(this) === partitioning(other) && this.storedSchema.fields.every((field) => stored.has(field.toDDL()))
-    );
+    return partitioning(this) === partitioning(other) && isPartOf(this.storedSchema, other.storedSchema);
   }
 
   partitionOf(file: AddFile, { settings }: ConnectorContext): Datum[] {

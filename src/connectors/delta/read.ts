@@ -40,7 +40,7 @@ export async function openTable(read: Read, host: TableHost): Promise<ParquetTab
     // As in Delta, each action on a frame sees the latest version.
     async files(filters, scanHost) {
       const latest = await scanHost.once(root, async () => loadSnapshot(await DeltaLog.at(root, scanHost)));
-      if (layout.canRead(new Layout(latest))) return layout.table([...latest.files.values()]).files(filters, scanHost);
+      if (layout.isPartOf(new Layout(latest))) return layout.table([...latest.files.values()]).files(filters, scanHost);
       const message = `The columns or partitioning of ${root} changed after this DataFrame or view was made. Read it again.`;
       throw new SparkError('DELTA_SCHEMA_CHANGE_SINCE_ANALYSIS', message);
     },

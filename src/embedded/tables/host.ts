@@ -1,7 +1,9 @@
 /** The engine's work for a table format. */
+
 import { schemaOf } from '../../analyzer/frame.ts';
 import type { ExecuteOptions } from '../../engine/engine.ts';
 import { withFileErrors } from '../../engine/local-paths.ts';
+import type { StreamFormat } from '../../engine/stream-source.ts';
 import { type ParquetTable, type TableFormat, type TableHost, tableFormats } from '../../engine/table-format.ts';
 import type { Read } from '../../plan/plan.ts';
 import type { Query } from '../duckdb/query.ts';
@@ -59,4 +61,9 @@ export function openTable(read: Read, session: Session, options: ExecuteOptions)
   return withTableFormat(read.format, session, options, async (format, host) =>
     relationOf(await format.open(read, host), session),
   );
+}
+
+export async function streamFormatOf(name: string, session: Session): Promise<StreamFormat> {
+  const format = await tableFormats.get(name)!();
+  return format.stream((signal, work) => withTableFormat(name, session, { signal }, (_, host) => work(host)));
 }

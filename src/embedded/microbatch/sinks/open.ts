@@ -1,8 +1,9 @@
 /** Finds the sink that a query asks for. */
+
 import { notImplemented, SparkError } from '../../../core/errors.ts';
 import { isConnector } from '../../../engine/connector.ts';
 import type { StreamSpec } from '../../../engine/stream.ts';
-import { type SinkContext, type StreamSink, streamFormats } from '../../../engine/stream-source.ts';
+import type { SinkContext, StreamSink } from '../../../engine/stream-source.ts';
 import { alias, column } from '../../../plan/build.ts';
 import type { SaveMode } from '../../../plan/command.ts';
 import type { Plan } from '../../../plan/plan.ts';
@@ -11,6 +12,7 @@ import { locationOf } from '../../catalog/stored-plans.ts';
 import { isFileFormat } from '../../files/formats.ts';
 import type { Session } from '../../session.ts';
 import { wrongMode } from '../operators/stream.ts';
+import { findStreamFormat } from '../stream-format.ts';
 import { memorySink } from './memory.ts';
 
 /** The sinks that may start afresh with each run, and so need no checkpoint of the user's. */
@@ -44,9 +46,9 @@ async function writerSink(format: string, context: SinkContext): Promise<StreamS
   };
 }
 
-async function formatSink(format: string, context: SinkContext): Promise<StreamSink> {
+async function formatSink(format: string, context: SinkContext, session: Session): Promise<StreamSink> {
   if (isFileFormat(format)) return (await import('./files.ts')).fileSink(format, context);
-  const own = (await streamFormats.get(format)?.())?.sink;
+  const own = (await findStreamFormat(format, session))?.sink;
   if (own) return own(context);
   if (isConnector(format)) return writerSink(format, context);
   throw notImplemented(`Writing the format ${format} as a stream`);
@@ -69,8 +71,9 @@ async function tableSink(
   format: string,
   name: readonly string[],
   context: SinkContext,
-  { catalog }: Session,
+  session: Session,
 ): Promise<StreamSink> {
+  const { catalog } = session;
   const { options, partitionBy, engine, signal } = context;
   if (THROWAWAY_SINKS.has(format)) throw new SparkError('INVALID_PARAMETER_VALUE', `The sink ${format} has no tables.`);
   if (!catalog.stored(name)) {
@@ -83,12 +86,16 @@ async function tableSink(
   const { id, entry } = catalog.stored(name)!;
   if (entry.kind === 'view') throw new SparkError('EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE', `${id.name} is a view.`);
   const path = locationOf(catalog.warehouse, id, entry);
-  const sink = await formatSink(entry.format.toLowerCase(), {
-    ...context,
-    schema: await engine.analyze(fitted(noRows(context), entry, context)),
-    options: { ...entry.options, ...options, ...(path && { path }) },
-    partitionBy: entry.partitionBy,
-  });
+  const sink = await formatSink(
+    entry.format.toLowerCase(),
+    {
+      ...context,
+      schema: await engine.analyze(fitted(noRows(context), entry, context)),
+      options: { ...entry.options, ...options, ...(path && { path }) },
+      partitionBy: entry.partitionBy,
+    },
+    session,
+  );
   return {
     description: sink.description,
     close: async () => sink.close?.(),
@@ -107,5 +114,5 @@ export async function openSink(spec: StreamSpec, context: SinkContext, session: 
   if (spec.table) return tableSink(format, spec.table, context, session);
   if (onBatch) return { description: format, addBatch: ({ plan, id }) => onBatch(plan, id) };
   if (format === 'noop') return { description: 'noop', addBatch: async () => {} };
-  return format === 'memory' ? memorySink(spec.name, context, session) : formatSink(format, context);
+  return format === 'memory' ? memorySink(spec.name, context, session) : formatSink(format, context, session);
 }

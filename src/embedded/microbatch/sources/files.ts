@@ -1,8 +1,10 @@
 /** The files that appear in a folder, each read once. An offset is the number of the log entry that lists a batch's files. */
-import { SparkError } from '../../../core/errors.ts';
+
+import { notImplemented, SparkError } from '../../../core/errors.ts';
 import { booleanSetting, type Settings } from '../../../core/settings.ts';
 import { asNullable } from '../../../core/type-traits.ts';
 import { CheckpointLog } from '../../../engine/checkpoint/log.ts';
+import { isInStore } from '../../../engine/file-system.ts';
 import type { Offset, SourceContext, SourceRows, StreamSource } from '../../../engine/stream-source.ts';
 import { column } from '../../../plan/build.ts';
 import type { Read } from '../../../plan/plan.ts';
@@ -173,6 +175,7 @@ export function fileSource(host: Host): SourceFormat {
     async schema(read, settings) {
       limitsOf(new FileOptions(read.options));
       if (read.paths.length !== 1) throw new SparkError('INVALID_PATH', 'A stream of files needs one path.');
+      if (isInStore(read.paths[0])) throw notImplemented('A stream of plain files from an object store');
       if (!read.schema && read.format.toLowerCase() !== 'text' && !settings.read(INFER_SCHEMA)) {
         const advice = `Give one with schema(…), or set ${INFER_SCHEMA.key}.`;
         throw new SparkError('UNABLE_TO_INFER_SCHEMA', `A stream of ${read.format} files needs a schema. ${advice}`);

@@ -1,8 +1,8 @@
 import { notImplemented } from '../../../core/errors.ts';
-import { streamFormats } from '../../../engine/stream-source.ts';
 import type { Read } from '../../../plan/plan.ts';
 import { isFileFormat } from '../../files/formats.ts';
 import type { Session } from '../../session.ts';
+import { findStreamFormat } from '../stream-format.ts';
 import { type SourceFormat, StreamRelation } from '../stream-relation.ts';
 import { rate, rateMicroBatch } from './rate.ts';
 
@@ -11,7 +11,7 @@ async function sourceFormat(name: string, session: Session): Promise<SourceForma
   if (name === 'rate-micro-batch') return rateMicroBatch;
   if (name === 'socket') return (await import('./socket.ts')).socket;
   if (isFileFormat(name)) return (await import('./files.ts')).fileSource(session.host);
-  return (await streamFormats.get(name)?.())?.source;
+  return (await findStreamFormat(name, session))?.source;
 }
 
 export async function openStream(read: Read, session: Session): Promise<StreamRelation> {
