@@ -57,6 +57,15 @@ export type { Value } from './core/values/value.ts';
 export { Variant } from './core/values/variant.ts';
 
 connectors.set('jdbc', async () => (await import('./connectors/sql/connector.ts')).jdbc);
+for (const format of [
+  'mongodb',
+  'mongo',
+  'com.mongodb.spark.sql',
+  'com.mongodb.spark.sql.defaultsource',
+  'com.mongodb.spark.sql.connector.mongotableprovider',
+]) {
+  connectors.set(format, async () => (await import('./connectors/mongodb/connector.ts')).mongodb);
+}
 
 arrow.codec = () => import('./protocol/arrow.ts');
 

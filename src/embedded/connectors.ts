@@ -15,6 +15,7 @@ import { datasetBatches } from './foreign/javascript.ts';
 import { selectOf } from './foreign.ts';
 import type { Relation } from './relation.ts';
 import type { Session } from './session.ts';
+import { spooledSelect } from './spooled-rows.ts';
 
 const POSITIONS = new StructType().add('split', INT);
 
@@ -48,7 +49,7 @@ export async function openConnector(read: Read, session: Session, options: RunOp
       const schema = new StructType(request.columns.map((i) => table.schema.fields[i]));
       const splits = await table.splits(request, { settings, signal });
       const batches = batchesOf(session, table.tasks, splits, { schema, signal }, table.description);
-      return selectOf(query, schema, batches, [...schema.fields.keys()]);
+      return schema.fields.length > 0 ? spooledSelect(query, schema, batches) : selectOf(query, schema, batches, []);
     },
   };
 }

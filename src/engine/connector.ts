@@ -28,7 +28,7 @@ export interface TaskScope {
 
 /**
  * The part of a connector that runs in tasks. Splits, jobs and receipts are what `structuredClone` can copy. A task
- * that fails with anything but a `SparkError` may be run again.
+ * that fails with anything but a `SparkError`, or with a condition that ends in `.CONNECTION`, may be run again.
  */
 export interface ConnectorTasks<Split = never, Job = never, Receipt = unknown> {
   read?(split: Split, scope: TaskScope): AsyncIterable<Batch>;
