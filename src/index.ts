@@ -1,5 +1,6 @@
 import { engines } from './api/session/engines.ts';
 import { connectors } from './engine/connector.ts';
+import { streamFormats } from './engine/stream-source.ts';
 
 engines.embedded = async (settings) => (await import('./embedded/engine.ts')).createEmbeddedEngine(settings);
 engines.cluster = async (settings) => (await import('./cluster/engine.ts')).connectCluster(settings);
@@ -110,3 +111,6 @@ for (const scheme of ['s3', 's3a'])
   objectStores.set(scheme, async (...place) => (await import('./connectors/stores/s3.ts')).openS3(...place));
 for (const scheme of ['abfs', 'abfss', 'wasb', 'wasbs'])
   objectStores.set(scheme, async (...place) => (await import('./connectors/stores/azure.ts')).openAzure(...place));
+
+connectors.set('kafka', async () => (await import('./connectors/kafka/connector.ts')).kafka);
+streamFormats.set('kafka', async () => (await import('./connectors/kafka/stream.ts')).kafka);

@@ -1,6 +1,6 @@
 /** Whether a setting or option holds a secret, which plans, pages and errors must mask. */
 export function isSecret(key: string): boolean {
-  return /secret|password|pwd|token|credential|access[._]?key|account[._]key|\.sas\b/i.test(key);
+  return /secret|jaas|keystore\.key|password|pwd|token|credential|access[._]?key|account[._]key|\.sas\b/i.test(key);
 }
 
 const QUOTED = /'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?/gs;

@@ -42,6 +42,8 @@ export interface SourceContext {
   readonly signal: AbortSignal;
   /** Tells an idle query that there is new data. Without it, the query finds out by polling. */
   wake(): void;
+  /** The most records that back-pressure allows the next batch. */
+  limit?(): number;
 }
 
 export type OutputMode = 'append' | 'update' | 'complete';

@@ -5,6 +5,7 @@ import { localPath } from '../api/rdd/files.ts';
 import { RDD } from '../api/rdd/rdd.ts';
 import { SparkContext } from '../api/rdd/spark-context.ts';
 import type { Tupled } from '../api/rdd/typing.ts';
+import type { OptionValues } from '../api/session/options.ts';
 import { TRAVEL, type Travel } from '../closure/index.ts';
 import { SparkError } from '../core/errors.ts';
 import { BatchActions } from './batch-actions.ts';
@@ -15,6 +16,7 @@ import { Duration, type DurationLike, millisecondsArgument } from './duration.ts
 import { fileInput } from './inputs/files.ts';
 import type { Input } from './inputs/input.ts';
 import { type IterableSource, iterableInput } from './inputs/iterable.ts';
+import { type KafkaRecord, kafkaInput } from './inputs/kafka.ts';
 import { type QueueItem, queueInput } from './inputs/queue.ts';
 import { socketInput } from './inputs/socket.ts';
 import { StreamingJob } from './job.ts';
@@ -157,6 +159,18 @@ export class StreamingContext implements AsyncDisposable {
    */
   iterableStream<T>(source: IterableSource<T>): DStream<T> {
     return this.#source(iterableInput(source));
+  }
+
+  /**
+   * The records of Kafka topics, by the options of `readStream`. Keys and values are UTF-8 text unless `binary` is set.
+   *
+   * @example
+   * ssc.kafkaStream({ 'kafka.bootstrap.servers': 'localhost:9092', subscribe: 'clicks' }).map(({ value }) => value);
+   */
+  kafkaStream(options: OptionValues, format?: { readonly binary?: false }): DStream<KafkaRecord>;
+  kafkaStream(options: OptionValues, format: { readonly binary: true }): DStream<KafkaRecord<Uint8Array>>;
+  kafkaStream(options: OptionValues, { binary = false }: { readonly binary?: boolean } = {}): DStream<unknown> {
+    return this.#source(kafkaInput(options, binary));
   }
 
   /** The records of several streams that slide alike. */
