@@ -1,7 +1,4 @@
 /** A query's sources, state, sink and checkpoint, and the way of one batch through them. */
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { SparkError } from '../../core/errors.ts';
 import { booleanSetting, Settings, settingKind } from '../../core/settings.ts';
 import type { StructType } from '../../core/types.ts';
@@ -261,8 +258,8 @@ export class Pipeline {
       const message = `The sink ${format} needs the option checkpointLocation, or the setting ${CHECKPOINT_ROOT}.`;
       throw new SparkError('_LEGACY_ERROR_TEMP_1298', message);
     }
-    const folder = await mkdtemp(join(tmpdir(), 'faisca-stream-'));
-    this.#cleanUps.push(() => rm(folder, { recursive: true, force: true }));
-    return folder;
+    const holder = (await this.#around.session.host.database()).query();
+    this.#cleanUps.push(() => holder.close());
+    return holder.scratchPath();
   }
 }
