@@ -4,9 +4,11 @@ import { connectionTests } from './connection.ts';
 import { executorTests } from './executors.ts';
 import { fileTests } from './files.ts';
 import { sameProgramTests } from './same-program.ts';
+import { streamTests } from './streams.ts';
 import { url } from './test-cluster.ts';
 
 describe('the connection', () => connectionTests(url));
 describe('files', () => fileTests(url));
 describe('the same program on both engines', () => sameProgramTests(url));
 describe('the executors', () => executorTests(url));
+describe('streams', () => streamTests(url));

@@ -20,7 +20,12 @@ function bytesUnder(folder: string): number {
 }
 
 test(`${SECONDS} seconds of overload from a socket`, async (t) => {
-  const flood = () => new Readable({ read() { this.push(LINES); } });
+  const flood = () =>
+    new Readable({
+      read() {
+        this.push(LINES);
+      },
+    });
   const server = createServer((socket) => flood().pipe(socket.on('error', () => {}))).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const checkpointLocation = mkdtempSync(join(tmpdir(), 'faisca-overload-'));

@@ -24,6 +24,9 @@ export interface Analyzed extends Selection {
   readonly observations: readonly Observation[];
 }
 
+/** What a micro-batch fixes of its environment, so that it comes out the same when it is run again. */
+export type Moment = Partial<Pick<Environment, 'now' | 'batchId'>>;
+
 class Waiting {
   readonly settled: Promise<unknown>;
 
@@ -111,7 +114,7 @@ export function analyze(
   settings: Settings,
   catalog: Catalog,
   memory?: SchemaMemory,
-  now = BigInt(Date.now()) * 1000n,
+  moment: Moment = {},
 ): Promise<Analyzed> {
   const wait = waiter();
   const constants = new Fingerprints();
@@ -125,7 +128,8 @@ export function analyze(
       timeZone ??= settings.read(TIME_ZONE);
       return timeZone;
     },
-    now,
+    now: moment.now ?? BigInt(Date.now()) * 1000n,
+    batchId: moment.batchId,
     database: catalog.database,
     parseType,
     evaluate: (value) => {

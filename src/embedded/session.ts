@@ -1,4 +1,4 @@
-import { type Analyzed, analyze, type SchemaMemory } from '../analyzer/analyze.ts';
+import { type Analyzed, analyze, type Moment, type SchemaMemory } from '../analyzer/analyze.ts';
 import type { Catalog } from '../analyzer/context.ts';
 import type { Batch } from '../core/batch/batch.ts';
 import { internalError } from '../core/errors.ts';
@@ -14,10 +14,9 @@ import { openExternal } from './foreign.ts';
 import type { Host } from './host.ts';
 import { Sources } from './sources.ts';
 
-/** A micro-batch has the settings that its query started with, and its own time, in microseconds. */
-export interface AnalysisOptions extends RunOptions {
+/** A micro-batch has the settings that its query started with. */
+export interface AnalysisOptions extends RunOptions, Moment {
   readonly settings?: Settings;
-  readonly now?: bigint;
 }
 
 /** One session's state, and the two things that every action does with it: analyze a plan, and run it. */
@@ -46,7 +45,7 @@ export class Session {
       cacheKey: (node) => (host.cache.has(node) ? node : undefined),
       compute: (value, env) => this.using(env, options, (execution) => execution.evaluate(value)),
     };
-    return analyze(plan, options.settings ?? this.settings, lookUps, memory, options.now);
+    return analyze(plan, options.settings ?? this.settings, lookUps, memory, options);
   }
 
   /** The caller closes the execution's query. */

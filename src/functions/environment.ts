@@ -11,6 +11,8 @@ export interface Environment {
   readonly timeZone: string;
   /** When the query began, in microseconds since the epoch. */
   readonly now: bigint;
+  /** The id of the micro-batch, in a streaming query. */
+  readonly batchId?: number;
   readonly database: string;
   /** Parses a type or a DDL or JSON schema that a function was given as a string. */
   parseType(text: string): DataType;

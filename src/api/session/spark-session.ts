@@ -198,7 +198,10 @@ export class SparkSession implements AsyncDisposable {
   /** Waits for the commands already called, cancels the actions that still run, and frees the session. */
   stop(): Promise<void> {
     SparkSession.running.delete(this);
-    return this.runtime.stop();
+    // A batch at work may still need the session, to finish in.
+    const queries = this.streams.active;
+    if (queries.length === 0) return this.runtime.stop();
+    return Promise.allSettled(queries.map((query) => query.stop())).then(() => this.runtime.stop());
   }
 
   [Symbol.asyncDispose](): Promise<void> {

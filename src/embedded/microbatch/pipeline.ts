@@ -59,7 +59,7 @@ export class Pipeline {
   async open(): Promise<void> {
     const { session, engine, signal, wake } = this.#around;
     const settings = this.#settings;
-    const query = await this.#compile(Date.now());
+    const query = await this.#compile({ id: 0, timeMs: Date.now() });
     const folder = CheckpointFolder.open(await this.#location());
     this.#cleanUps.push(() => folder.close());
     this.#followsWatermark = query.followsWatermark && settings.read(NO_DATA_BATCHES);
@@ -131,7 +131,7 @@ export class Pipeline {
     let step: Step | undefined;
     try {
       const inputs = await watch.time('getBatch', () => this.#inputs(before, plan));
-      const query = await watch.time('queryPlanning', () => this.#compile(plan.timeMs));
+      const query = await watch.time('queryPlanning', () => this.#compile(plan));
       step = new Step(await session.start(query.env, { signal }), {
         watermarks: { late: before?.watermark ?? 0, eviction: plan.watermark },
         states: this.#states,
@@ -229,10 +229,10 @@ export class Pipeline {
     return inputs;
   }
 
-  /** Each batch is analyzed anew, since `current_timestamp()` is the batch's own time. */
-  async #compile(timeMs: number): Promise<CompiledQuery> {
+  /** Each batch is analyzed anew, since it has its own `current_timestamp()` and random seeds. */
+  async #compile({ id, timeMs }: Pick<BatchPlan, 'id' | 'timeMs'>): Promise<CompiledQuery> {
     const { session, signal } = this.#around;
-    const options = { signal, settings: this.#settings, now: BigInt(timeMs) * 1000n };
+    const options = { signal, settings: this.#settings, now: BigInt(timeMs) * 1000n, batchId: id };
     return new CompiledQuery(await session.analyze(this.#plan, options), this.#spec.outputMode);
   }
 

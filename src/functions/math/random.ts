@@ -12,9 +12,12 @@ import { type RandomSource, XorShiftRandom } from './random-source.ts';
 
 export const SEED = exactly([INT, BIGINT]);
 
-/** The value of a seed argument. Null counts as zero. */
+const GOLDEN_GAMMA = 0x9e3779b97f4a7c15n;
+
+/** The value of a seed argument. Null counts as zero. Each batch of a stream has another, or all would draw alike. */
 export function seedOf(seed: Typed, call: Call): bigint {
-  if (isFoldable(seed)) return BigInt((call.constant(seed) ?? 0) as number | bigint);
+  const shift = BigInt(call.env.batchId ?? 0) * GOLDEN_GAMMA;
+  if (isFoldable(seed)) return BigInt.asIntN(64, BigInt((call.constant(seed) ?? 0) as number | bigint) + shift);
   throw new SparkError('SEED_EXPRESSION_IS_UNFOLDABLE', `The seed of \`${call.name}\` must be a constant.`);
 }
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { SparkError } from '../../core/errors.ts';
 import { INT, STRING } from '../../core/types.ts';
 import { optional, type Scalar, scalar } from '../definition.ts';
-import { SEED } from '../math/random.ts';
+import { SEED, seedOf } from '../math/random.ts';
 import { XorShiftRandom } from '../math/random-source.ts';
 
 const ALPHABET = '0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
@@ -18,7 +18,8 @@ export const randstr = scalar({
   doc: 'A random string of `length` letters and digits.',
   args: { length: INT, seed: optional(SEED) },
   resolve(args, call): Scalar {
-    const [length, seed] = args.map((arg) => BigInt((call.constant(arg) as number | bigint) ?? 0));
+    const length = BigInt((call.constant(args[0]) as number) ?? 0);
+    const seed = args[1] && seedOf(args[1], call);
     if (length < 0)
       throw new SparkError('INVALID_PARAMETER_VALUE.LENGTH', `A string cannot have the length ${length}.`);
     return {

@@ -141,3 +141,10 @@ test('what Spark refuses of a stream is refused at the start', async () => {
   for (const action of [() => frame.count(), () => counts.collect(), () => frame.write.json(newPath())])
     await assert.rejects(action, /writeStream\.start\(\)/);
 });
+
+test('each batch draws other random values', async () => {
+  const { frame, add } = feed(...ONE_BY_ONE);
+  for (const v of [1, 2]) add({ v });
+  const drawn = await drain(frame.select(F.uuid(), F.rand(), F.randn(7), F.randstr(12)));
+  assert.equal(new Set(drawn.flat(2)).size, 8);
+});

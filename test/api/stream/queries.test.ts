@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { type DataFrame, functions as F } from 'faisca';
 import { folderOf, newPath, valuesOf } from '../../embedded/files/folder.ts';
@@ -127,7 +128,9 @@ test('a table is a sink and a source, and stopping a session stops its queries',
       await counter(own).writeStream.queryName('fill').trigger({ availableNow: true }).toTable('ticks')
     ).awaitTermination();
   assert.deepEqual(await drain(own.readStream.table('ticks').select('value')), [[[0], [1], [2], [3]]]);
-  const endless = await counter(own).writeStream.format('noop').start();
+  const endless = await counter(own)
+    .writeStream.foreachBatch(async (rows) => (await rows.count()) + (await rows.count()))
+    .start();
   await own.stop();
   assert.equal(await endless.awaitTermination(), true);
 });
@@ -159,4 +162,17 @@ test('mistakes in a source or a sink are named', async () => {
     [async () => frame.writeStream.outputMode('all'), /STREAMING_OUTPUT_MODE.INVALID/],
   ] as const;
   for (const [mistake, reason] of mistakes) await assert.rejects(mistake, reason);
+});
+
+test('files are deleted or archived once they are read for good', async () => {
+  const sourceArchiveDir = newPath();
+  for (const cleanSource of ['delete', 'archive']) {
+    const { frame, add, folder } = feed(undefined, { maxFilesPerTrigger: 1, cleanSource, sourceArchiveDir });
+    for (const v of [1, 2]) add({ v });
+    await drain(frame);
+    assert.deepEqual(readdirSync(folder), ['0001.json']);
+    assert.equal(existsSync(join(sourceArchiveDir, folder, '0000.json')), cleanSource === 'archive');
+    const inside = spark.readStream.text(folder, { cleanSource: 'archive', sourceArchiveDir: join(folder, 'old') });
+    await assert.rejects(inside.schema(), /sourceArchiveDir should be outside/);
+  }
 });

@@ -1,4 +1,5 @@
 /** The files that appear in a folder, each read once. An offset is the number of the log entry that lists a batch's files. */
+import { basename } from 'node:path';
 
 import { notImplemented, SparkError } from '../../../core/errors.ts';
 import { booleanSetting, type Settings } from '../../../core/settings.ts';
@@ -18,6 +19,7 @@ import { discoverPartitions } from '../../files/partitions.ts';
 import { withFileErrors } from '../../files/paths.ts';
 import type { Host } from '../../host.ts';
 import type { SourceFormat } from '../stream-relation.ts';
+import { type Cleaner, cleanerOf } from './cleaners.ts';
 import { countOption, durationOption } from './options.ts';
 
 const INFER_SCHEMA = booleanSetting('spark.sql.streaming.schemaInference', 'false');
@@ -37,10 +39,11 @@ interface Limits {
   readonly bytes: number;
   readonly latestFirst: boolean;
   readonly ageMs: number;
+  /** What a file is known by. */
+  readonly keyOf: (path: string) => string;
 }
 
 function limitsOf(options: FileOptions): Limits {
-  options.refuse({ cleanSource: 'off', fileNameOnly: 'false' });
   const files = countOption(options, 'maxFilesPerTrigger', 1);
   const bytes = countOption(options, 'maxBytesPerTrigger', 1);
   if (files && bytes) options.invalid('maxBytesPerTrigger', 'left out where maxFilesPerTrigger is given');
@@ -49,6 +52,7 @@ function limitsOf(options: FileOptions): Limits {
     files: files ?? (bytes ? Number.POSITIVE_INFINITY : BATCH_FILES),
     bytes: bytes ?? (files ? Number.POSITIVE_INFINITY : BATCH_BYTES),
     latestFirst,
+    keyOf: options.flag('fileNameOnly') ? (path) => basename(path) : (path) => path,
     // Newest first, an age limit would pass over the backlog.
     ageMs: latestFirst ? Number.POSITIVE_INFINITY : (durationOption(options, 'maxFileAge', 'ms') ?? WEEK_MS),
   };
@@ -77,12 +81,14 @@ class FileSource implements StreamSource {
   readonly #read: Read;
   readonly #settings: Settings;
   readonly #limits: Limits;
+  readonly #clean?: Cleaner;
   readonly #log: CheckpointLog<Entry>;
   readonly #seen = new Map<string, number>();
   #newestMs = Number.NEGATIVE_INFINITY;
   /** Listed, and in no batch yet. */
   #waiting: ListedFile[] = [];
   #frozen = false;
+  #cleaned = -1;
 
   constructor(host: Host, read: Read, { settings, schema }: SourceContext, log: CheckpointLog<Entry>) {
     this.description = `FileStreamSource[${read.paths.join(', ')}]`;
@@ -90,6 +96,7 @@ class FileSource implements StreamSource {
     this.#read = { ...read, schema };
     this.#settings = settings;
     this.#limits = limitsOf(new FileOptions(read.options));
+    this.#clean = cleanerOf(read);
     this.#log = log;
   }
 
@@ -131,12 +138,15 @@ class FileSource implements StreamSource {
     this.#frozen = true;
   }
 
-  commit(end: Offset): Promise<void> {
-    return this.#log.dropBefore(Number(end) - (Number(end) % ENTRIES_BETWEEN_SUMMARIES));
+  async commit(end: Offset): Promise<void> {
+    const done = this.#clean ? this.#log.numbers.filter((entry) => entry > this.#cleaned && entry <= Number(end)) : [];
+    for (const entry of done) for (const file of (await this.#log.read(entry)).value.files) await this.#clean!(file);
+    this.#cleaned = Number(end);
+    await this.#log.dropBefore(Number(end) - (Number(end) % ENTRIES_BETWEEN_SUMMARIES));
   }
 
   #note(path: string, modifiedMs: number): void {
-    this.#seen.set(path, modifiedMs);
+    this.#seen.set(this.#limits.keyOf(path), modifiedMs);
     this.#newestMs = Math.max(this.#newestMs, modifiedMs);
   }
 
@@ -155,7 +165,10 @@ class FileSource implements StreamSource {
     ).catch((error) => (isMissingPath(error) ? [] : Promise.reject(error)));
     const direction = this.#limits.latestFirst ? -1 : 1;
     this.#waiting = listed
-      .filter(({ path, size, modifiedMs }) => size > 0 && !this.#seen.has(path) && this.#isRecent(modifiedMs))
+      .filter(
+        ({ path, size, modifiedMs }) =>
+          size > 0 && !this.#seen.has(this.#limits.keyOf(path)) && this.#isRecent(modifiedMs),
+      )
       .sort((a, b) => direction * (a.modifiedMs - b.modifiedMs));
   }
 
@@ -176,6 +189,7 @@ export function fileSource(host: Host): SourceFormat {
       limitsOf(new FileOptions(read.options));
       if (read.paths.length !== 1) throw new SparkError('INVALID_PATH', 'A stream of files needs one path.');
       if (isInStore(read.paths[0])) throw notImplemented('A stream of plain files from an object store');
+      cleanerOf(read);
       if (!read.schema && read.format.toLowerCase() !== 'text' && !settings.read(INFER_SCHEMA)) {
         const advice = `Give one with schema(…), or set ${INFER_SCHEMA.key}.`;
         throw new SparkError('UNABLE_TO_INFER_SCHEMA', `A stream of ${read.format} files needs a schema. ${advice}`);
