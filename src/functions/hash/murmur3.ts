@@ -10,8 +10,12 @@ function rotate(value: number, by: number): number {
   return (value << by) | (value >>> (32 - by));
 }
 
+function scramble(block: number): number {
+  return Math.imul(rotate(Math.imul(block, C1), 15), C2);
+}
+
 function mix(hash: number, block: number): number {
-  return (Math.imul(rotate(hash ^ Math.imul(rotate(Math.imul(block, C1), 15), C2), 13), 5) + STEP) | 0;
+  return (Math.imul(rotate(hash ^ scramble(block), 13), 5) + STEP) | 0;
 }
 
 function finish(hash: number, length: number): number {
@@ -58,3 +62,12 @@ export const murmur3: HashAlgorithm<number> = {
     return finishSql(mixed, 8, emit);
   },
 };
+
+/** MurmurHash3 as published, which HashingTF uses: the trailing bytes make one last, short block. */
+export function publishedMurmur3(bytes: Buffer, seed: number): number {
+  const tail = bytes.length % 4;
+  let hash = seed;
+  for (let at = 0; at < bytes.length - tail; at += 4) hash = mix(hash, bytes.readInt32LE(at));
+  if (tail > 0) hash ^= scramble(bytes.readUIntLE(bytes.length - tail, tail));
+  return finish(hash, bytes.length);
+}
