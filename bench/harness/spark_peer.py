@@ -114,6 +114,8 @@ def measure(contestant: Callable[[SparkSession, Any], list[Step]]) -> None:
                 result["seconds"].append(time.perf_counter() - start)
                 if round_number == job["rounds"]:
                     result["answer"] = step.answer(value)
+                    if job["contestant"] == "sail":  # Its decimals have other scales than Spark's.
+                        result["answer"].pop("columns", None)
             except Exception as error:  # One failed step must not hide the others.
                 result["error"] = str(error)
     spark.stop()

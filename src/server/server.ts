@@ -2,13 +2,14 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
-import { createSecureServer, createServer, type Http2ServerRequest, type Http2ServerResponse } from 'node:http2';
+import { createSecureServer, createServer } from 'node:http2';
 import type { AddressInfo, Socket } from 'node:net';
 import { Code } from '@connectrpc/connect';
 import { connectNodeAdapter } from '@connectrpc/connect-node';
 import { SparkError } from '../core/errors.ts';
 import { SparkSession } from '../index.ts';
 import { SparkConnectService } from '../protocol/generated/base_pb.ts';
+import { type Handler, withDirectCalls } from './direct-calls.ts';
 import { MAX_MESSAGE, MAX_MESSAGE_DEPTH } from './limits.ts';
 import { connectService } from './service.ts';
 import { Sessions } from './sessions.ts';
@@ -30,8 +31,6 @@ export interface Server {
   close(): Promise<void>;
 }
 
-type Handler = (request: Http2ServerRequest, response: Http2ServerResponse) => void;
-
 const WINDOW_BYTES = 8 << 20;
 const KEEP_ALIVE_MS = 60_000;
 
@@ -48,16 +47,21 @@ function requiringToken(token: string, handler: Handler): Handler {
 }
 
 function grpcHandler(sessions: Sessions): Handler {
-  return connectNodeAdapter({
-    routes: (router) => router.service(SparkConnectService, connectService(sessions)),
+  const service = connectService(sessions);
+  const limits = {
+    readMaxBytes: sessions.limits.read(MAX_MESSAGE),
+    binaryOptions: { recursionLimit: sessions.limits.read(MAX_MESSAGE_DEPTH) },
+  };
+  const general = connectNodeAdapter({
+    routes: (router) => router.service(SparkConnectService, service),
     // The other two protocols are those that a web page can speak.
     connect: false,
     grpcWeb: false,
     // Clients offer gzip, which costs far more time than it saves.
     compressMinBytes: Number.MAX_SAFE_INTEGER,
-    readMaxBytes: sessions.limits.read(MAX_MESSAGE),
-    binaryOptions: { recursionLimit: sessions.limits.read(MAX_MESSAGE_DEPTH) },
+    ...limits,
   });
+  return withDirectCalls(service, limits, general);
 }
 
 async function addressToBind({ host, token }: ServerOptions): Promise<string> {

@@ -54,7 +54,9 @@ function interrupt({ operations }: ClientSession, { interruptType, interrupt: { 
   return [...operations.values()].filter((each) => isMeant(each) && each.interrupt()).map(({ id }) => id);
 }
 
-export function connectService(sessions: Sessions): Partial<ServiceImpl<typeof SparkConnectService>> {
+export type Service = ServiceImpl<typeof SparkConnectService>;
+
+export function connectService(sessions: Sessions): Service {
   const withoutSession = new FailureLog();
 
   async function inSession<T>(message: Addressed, work: (session: ClientSession) => T | Promise<T>) {

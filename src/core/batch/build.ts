@@ -17,7 +17,13 @@ export function offsetsOf(length: number, size: (row: number) => number): Int32A
     end += size(row);
     offsets[row + 1] = end;
   }
+  return checkOffsets(offsets, end);
+}
+
+/** `end` is the last offset, before it was cut to 32 bits. */
+export function checkOffsets(offsets: Int32Array, end: number): Int32Array {
   if (end <= MAX_OFFSET) return offsets;
+  const length = offsets.length - 1;
   throw new SparkError('EXCEED_LIMIT_LENGTH', `The values of one column take over 2 GB in a run of ${length} rows.`);
 }
 

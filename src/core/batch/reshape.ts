@@ -1,7 +1,7 @@
 /** Cutting and joining batches. */
 import type { DataType, StructType } from '../types.ts';
 import type { Batch, BytesVector, FixedVector, ListVector, StructVector, Validity, Vector } from './batch.ts';
-import { offsetsOf } from './build.ts';
+import { checkOffsets } from './build.ts';
 import { bytesOf, isValid, layoutOf, validityBytes, validityWhere } from './layout.ts';
 
 function sliceValidity(validity: Validity, start: number, end: number): Validity {
@@ -66,13 +66,25 @@ function acrossParts<T>(lengths: readonly number[], visit: (part: number, row: n
   };
 }
 
+function concatOffsets(parts: readonly ListVector[], lengths: readonly number[], length: number): Int32Array {
+  const joined = new Int32Array(length + 1);
+  let at = 0;
+  let base = 0;
+  for (const [part, { offsets }] of parts.entries()) {
+    const rows = lengths[part];
+    for (let row = 1; row <= rows; row++) joined[at + row] = base + offsets[row];
+    at += rows;
+    base += offsets[rows];
+  }
+  return checkOffsets(joined, base);
+}
+
 /** The parts hold no more than their rows, as `sliceVector` leaves them. */
 function concatVectors(type: DataType, parts: readonly Vector[], lengths: readonly number[]): Vector {
   const length = lengths.reduce((sum, each) => sum + each, 0);
   const valid = acrossParts(lengths, (part, row) => isValid(parts[part].validity, row));
   const validity = parts.some((part) => part.validity) ? validityWhere(length, valid) : null;
   const lists = parts as ListVector[];
-  const size = acrossParts(lengths, (part, row) => lists[part].offsets[row + 1] - lists[part].offsets[row]);
   const layout = layoutOf(type);
   switch (layout.layout) {
     case 'fixed': {
@@ -83,7 +95,7 @@ function concatVectors(type: DataType, parts: readonly Vector[], lengths: readon
       return { layout: 'fixed', validity, values };
     }
     case 'bytes': {
-      const offsets = offsetsOf(length, size);
+      const offsets = concatOffsets(lists, lengths, length);
       const bytes = Buffer.concat((parts as BytesVector[]).map((part) => part.bytes));
       return { layout: 'bytes', validity, offsets, bytes };
     }
@@ -91,7 +103,7 @@ function concatVectors(type: DataType, parts: readonly Vector[], lengths: readon
       const children = lists.map((list) => list.elements);
       const counts = lists.map((list, i) => list.offsets[lengths[i]]);
       const elements = concatVectors(layout.element, children, counts);
-      return { layout: 'list', validity, offsets: offsetsOf(length, size), elements };
+      return { layout: 'list', validity, offsets: concatOffsets(lists, lengths, length), elements };
     }
     case 'struct': {
       const side = (i: number): Vector[] => (parts as StructVector[]).map((part) => part.fields[i]);

@@ -74,7 +74,7 @@ class Call:
             convert = self.converter(conversions._create_converter_from_pandas, data_type)
             series = convert(result.astype(result.dtype.categories.dtype) if result.dtype == "category" else result)
             try:
-                result = pa.Array.from_pandas(series, mask=series.isnull(), type=arrow_type)
+                result = pa.Array.from_pandas(series, type=arrow_type)
             except (pa.ArrowInvalid, pa.ArrowTypeError):
                 result = pa.Array.from_pandas(series)
         if not isinstance(result, (pa.Array, pa.ChunkedArray)):
