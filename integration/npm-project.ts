@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
 /** A user's project under .cache/, with these packages installed, Faísca linked, and the fixtures copied in. */
-export function npmProject(name: string, dependencies: Record<string, string>, fixtures: URL): string {
+export function npmProject(name: string, dependencies: Record<string, string>, fixtures?: URL): string {
   const folder = join(ROOT, '.cache', name);
   const [manifest, marker] = [
     JSON.stringify({ private: true, type: 'module', dependencies }),
@@ -20,6 +20,6 @@ export function npmProject(name: string, dependencies: Record<string, string>, f
     symlinkSync(ROOT, join(folder, 'node_modules', 'faisca'));
     writeFileSync(marker, manifest);
   }
-  cpSync(fixtures, folder, { recursive: true });
+  if (fixtures) cpSync(fixtures, folder, { recursive: true });
   return folder;
 }

@@ -12,6 +12,8 @@ import type { JoinType, MapBatches, Plan } from '../plan/plan.ts';
 export interface Source {
   readonly schema: StructType;
   readonly description: string;
+  /** Its scan has one more column after the schema's, with the URI of each row's file. */
+  readonly hasFiles?: boolean;
 }
 
 export interface Binding<Value extends Typed = Typed> {

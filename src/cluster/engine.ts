@@ -116,6 +116,15 @@ class ClusterEngine implements Engine, JobEngine {
     return this.#resolving(plan, {}, (root, options) => schemaOf(this.#session, root, options));
   }
 
+  inputFiles(plan: Plan): Promise<string[]> {
+    return this.#resolving(plan, {}, async (root, options) => {
+      const value = { plan: { opType: { case: 'root', value: root } } } as const;
+      const result = await this.#session.analyze({ case: 'inputFiles', value }, options);
+      if (result.case !== 'inputFiles') throw internalError('Spark gave no list of files.');
+      return result.value.files;
+    });
+  }
+
   explain(plan: Plan, mode: ExplainMode): Promise<string> {
     return this.#resolving(plan, {}, async (root, options) => {
       const explainMode = ExplainModes[mode.toUpperCase() as Uppercase<ExplainMode>];

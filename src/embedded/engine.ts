@@ -40,6 +40,10 @@ class EmbeddedEngine implements Engine {
     return explainPlan(plan, mode, this.#session);
   }
 
+  async inputFiles(plan: Plan): Promise<string[]> {
+    return (await import('./input-files.ts')).inputFiles(plan, this.#session);
+  }
+
   async execute(plan: Plan, options: ExecuteOptions = {}): Promise<Result> {
     const analyzed = await this.#session.analyze(plan, options);
     return { schema: analyzed.schema, batches: this.#session.stream(analyzed, options) };

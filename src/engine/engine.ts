@@ -31,6 +31,8 @@ export interface Engine extends JobEngine, StreamEngine {
   setting(key: string): Promise<string | undefined>;
   analyze(plan: Plan): Promise<StructType>;
   explain(plan: Plan, mode: ExplainMode): Promise<string>;
+  /** The URIs of the files that the plan's sources have. */
+  inputFiles(plan: Plan): Promise<string[]>;
   execute(plan: Plan, options?: ExecuteOptions): Promise<Result>;
   /** Gives a plan where the command says so. */
   command(command: Command, options?: ExecuteOptions): Promise<Plan | undefined>;

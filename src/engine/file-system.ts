@@ -1,4 +1,5 @@
 /** Files by location, which is an absolute path on this machine or the URL of an object in a store. */
+import { pathToFileURL } from 'node:url';
 import { notImplemented, SparkError } from '../core/errors.ts';
 import type { ConnectorContext } from './connector.ts';
 import { localPath } from './local-paths.ts';
@@ -56,6 +57,11 @@ export function locationOf(path: string): string {
     throw new SparkError('INVALID_PATH', 'A path holds a key or token. Give credentials as settings instead.');
   }
   return path.replace(STORE_URL, (scheme) => scheme.toLowerCase()).replace(/(?<!\/)\/+$/, '');
+}
+
+/** As Spark shows a file. */
+export function uriOf(location: string): string {
+  return isInStore(location) ? encodeURI(location).replace(/[#?]/g, encodeURIComponent) : pathToFileURL(location).href;
 }
 
 export function nameOf(location: string): string {

@@ -21,3 +21,8 @@ export interface ScanRequest {
   /** The query reads no more rows than this. Never set together with filters. */
   readonly limit?: number;
 }
+
+/** Whether every column of the filter passes the test. */
+export function readsOnly(filter: SourceFilter, test: (column: number) => boolean): boolean {
+  return 'filters' in filter ? filter.filters.every((part) => readsOnly(part, test)) : test(filter.column);
+}

@@ -6,7 +6,7 @@ export const UNSUPPORTED: Readonly<Record<string, readonly string[]>> = {
   'User-defined types': ['unwrap_udt'],
   Geospatial: ['st_*'],
   'Avro and protobuf': ['from_avro', 'to_avro', 'schema_of_avro', 'from_protobuf', 'to_protobuf'],
-  'The file that a row came from': ['input_file_*'],
+  'The part of a file that a row came from': ['input_file_block_*'],
   'The TIME type, which Spark 4.1 has switched off': [
     'current_time',
     'make_time',

@@ -82,6 +82,8 @@ export async function answer(request: Request, { analyze: question }: AnalyzePla
       const text = await request.engine.explain(await planOf(value), EXPLAIN_MODES[value.explainMode] ?? 'simple');
       return { case: kind, value: { explainString: text } };
     }
+    case 'inputFiles':
+      return { case: kind, value: { files: await request.engine.inputFiles(await planOf(value)) } };
     case 'treeString':
       return { case: kind, value: { treeString: schemaTree(await request.analyze(await planOf(value)), value.level) } };
     case 'isLocal':

@@ -1,4 +1,5 @@
 /** Calls of built-in and user functions. */
+
 import { notImplemented, SparkError } from '../../core/errors.ts';
 import { BIGINT, INT, TINYINT } from '../../core/types.ts';
 import type { CallClauses } from '../../functions/call.ts';
@@ -10,6 +11,7 @@ import type { Call, Expression, Udf } from '../../plan/expression.ts';
 import { unsupportedSubquery } from '../correlation.ts';
 import type { Scope } from '../scope.ts';
 import { checkCondition } from './clauses.ts';
+import { inputFileName } from './input-file.ts';
 import { resolveExpression, resolveList, resolveSortKey, unquote } from './resolve.ts';
 import { negate } from './subquery.ts';
 
@@ -142,6 +144,7 @@ export function resolveCall(node: Call, scope: Scope, windowed = false): Typed {
   if (name === 'pipe_scalar' || name === 'pipe_aggregate') return checkPipe(name, positional[0]);
   if (name === 'pipe_ordinal') return inputColumn(Number(positional[0].text), scope);
   if (name === 'grouping' || name === 'grouping_id') return groupingCall(name, positional);
+  if (name === 'input_file_name') return inputFileName(scope.frame.plan, positional);
   if (name === 'window' || name === 'session_window') throw notImplemented(`\`${name}\` inside another expression`);
   if (name === 'not' && positional.length === 1 && contains(positional[0], 'subquery'))
     return negate(positional[0], env);

@@ -1,6 +1,7 @@
 /** The plans that rows start from. */
+
 import { SparkError } from '../../core/errors.ts';
-import { BIGINT, type StructType } from '../../core/types.ts';
+import { BIGINT, STRING, type StructType } from '../../core/types.ts';
 import { commonType, widerTypeWithoutStrings } from '../../functions/coercion/widen.ts';
 import { defaultCastMode, implicitCast } from '../../functions/convert.ts';
 import { attribute, find, isVolatile, type Typed } from '../../functions/typed.ts';
@@ -68,7 +69,8 @@ export function resolveValues(node: Values, context: Context): Frame {
 
 function scanFrame(source: Source, qualifier?: readonly string[]): Frame {
   const output = attributesOf((withoutLengthLimits(source.schema) as StructType).fields);
-  return frameOf({ kind: 'scan', source, output }, output, qualifier);
+  const file = source.hasFiles ? [attribute('input_file_name()', STRING, false)] : [];
+  return frameOf({ kind: 'scan', source, output: [...output, ...file] }, output, qualifier);
 }
 
 export function resolveRead(node: Read | External, context: Context): Frame {

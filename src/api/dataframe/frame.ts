@@ -53,6 +53,11 @@ export abstract class Frame {
     console.log(schemaTree(await this.schema(), level));
   }
 
+  /** The URIs of all the files that the frame's sources have, whatever it filters. */
+  inputFiles(): Promise<string[]> {
+    return this.runtime.run(async (signal) => this.runtime.engine.inputFiles(await settle(this.plan, signal)));
+  }
+
   /** The plan that the engine would run, as text. */
   explainString(mode: ExplainMode = 'simple'): Promise<string> {
     return this.runtime.run(async (signal) =>

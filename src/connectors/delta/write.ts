@@ -1,7 +1,6 @@
 /** A batch write: the engine writes the files, they are checked and moved in, and one commit makes them the table's. */
-import { pathToFileURL } from 'node:url';
 import { SparkError } from '../../core/errors.ts';
-import { mapFiles } from '../../engine/file-system.ts';
+import { mapFiles, nameOf, uriOf } from '../../engine/file-system.ts';
 import type { StagedFile, TableHost } from '../../engine/table-format.ts';
 import type { Write } from '../../plan/command.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -47,6 +46,15 @@ function isWanted({ mode }: Write, { txn }: WriteRequest, old: Snapshot): boolea
   );
 }
 
+/** A new table would hide the files around it, and VACUUM would then remove them. What a killed write left is no obstacle. */
+async function checkVacant({ files, root }: DeltaLog): Promise<void> {
+  const names = (await files.list(root)).map(({ location }) => nameOf(location));
+  const foreign = names.find((name) => name === '_SUCCESS' || !/^[._]|^part-.*\.parquet$|=/.test(name));
+  if (foreign === undefined) return;
+  const message = `${root} is no Delta table, and holds other files, such as ${foreign}. Write to an empty folder.`;
+  throw new SparkError('DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION', message);
+}
+
 function withinReplaced({ replaceWhere: test }: WriteRequest): Constraint[] {
   if (test === undefined) return [];
   return [
@@ -85,6 +93,7 @@ export async function writeTable(write: Write, host: TableHost): Promise<void> {
   const old = await findSnapshot(log);
   if (old && !isWanted(write, request, old)) return;
   if (old) checkWritable(old);
+  else if (write.mode !== 'overwrite') await checkVacant(log);
   const given = await host.schemaOf(write.input);
   const { schema, metadata, protocol } = definitionAfter(given, write.partitionBy, request, old);
   const layout = new Layout({ root, schema, metadata });
@@ -93,7 +102,7 @@ export async function writeTable(write: Write, host: TableHost): Promise<void> {
   const stage = (rows: Plan) => host.stage(rows, root, metadata.partitionColumns, write.options);
 
   const staged = await stage(conformed(write.input, given, schema));
-  const inStaging = staged.files.map((file) => addFileOf(file, layout, pathToFileURL(file.location).href));
+  const inStaging = staged.files.map((file) => addFileOf(file, layout, uriOf(file.location)));
   await enforce(constraints, host.planOf(layout.table(inStaging)), host);
 
   const isDynamic = request.isDynamic && layout.partitionColumns.length > 0;

@@ -100,7 +100,8 @@ export async function openS3(location: string, { settings, signal }: ConnectorCo
       return (await client.send(new sdk.GetObjectCommand({ Bucket, Key, IfMatch }), options))
         .Body as NodeJS.ReadableStream;
     },
-    async put(Key, Body, onlyIfAbsent) {
+    async put(Key, contents, onlyIfAbsent) {
+      const Body = Buffer.from(contents);
       await client.send(
         new sdk.PutObjectCommand({ Bucket, Key, Body, IfNoneMatch: onlyIfAbsent ? '*' : undefined }),
         options,

@@ -6,12 +6,13 @@ import { textSetting } from '../../core/settings.ts';
 import { asNullable, containsType } from '../../core/type-traits.ts';
 import { type DataType, quoteName, type StructField, StructType } from '../../core/types.ts';
 import type { ExecuteOptions } from '../../engine/engine.ts';
+import { locationOf as absolute, type FileSystem, fileSystemOf, nameOf } from '../../engine/file-system.ts';
 import { isTableFormat } from '../../engine/table-format.ts';
 import type { CreateTable, Insert, Name, PartitionSpec } from '../../parser/index.ts';
 import type { Write } from '../../plan/command.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { isFileFormat } from '../files/formats.ts';
-import { ignoreMissing, localPath } from '../files/paths.ts';
+import { ignoreMissing } from '../files/paths.ts';
 import { canStore, castTo, defaultValue } from './assignment.ts';
 import { refreshCache } from './caching.ts';
 import { alreadyExists, checkDistinct, checkPlainFiles, columnIndex, newId, tableFor } from './checks.ts';
@@ -85,14 +86,10 @@ function partitionsLast(
   return { schema: new StructType(ordered), partitionBy: partitions.map(({ name }) => name) };
 }
 
-function absolute(path: string): string {
-  return /^(?!file:)[a-z][a-z\d+.-]+:\//i.test(path) ? path : localPath(path);
-}
-
 /** The partition columns of files that are there already: those of the first chain of `column=value` folders. */
-async function folderColumns(folder: string): Promise<string[]> {
-  const name = (await readdir(folder).catch(ignoreMissing))?.find((each) => /^[^.].*=/.test(each));
-  return name ? [name.slice(0, name.indexOf('=')), ...(await folderColumns(`${folder}/${name}`))] : [];
+async function folderColumns(folder: string, files: FileSystem): Promise<string[]> {
+  const name = (await files.list(folder)).map(({ location }) => nameOf(location)).find((each) => /^[^.].*=/.test(each));
+  return name ? [name.slice(0, name.indexOf('=')), ...(await folderColumns(`${folder}/${name}`, files))] : [];
 }
 
 /** These would have to reach the table's log, where other programs look for them. */
@@ -131,7 +128,7 @@ async function describedTable(catalog: SessionCatalog, statement: CreateTable): 
   if (isTableFormat(format)) checkPlainDefinition(statement);
   let partitionBy = template?.partitionBy ?? statement.partitionBy;
   if (partitionBy.length === 0 && location && !query && isFileFormat(format))
-    partitionBy = await folderColumns(location);
+    partitionBy = await folderColumns(location, await fileSystemOf(location, catalog));
   return {
     kind: 'table',
     ...partitionsLast(catalog, schema, partitionBy),

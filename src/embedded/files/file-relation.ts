@@ -1,14 +1,16 @@
 /** Files as a relation: the columns inside them, then those of their partition folders. */
+import type { Datum } from '../../core/datum.ts';
 import { SparkError } from '../../core/errors.ts';
-import { ArrayType, type StructField, StructType } from '../../core/types.ts';
+import { ArrayType, type DataType, STRING, type StructField, StructType } from '../../core/types.ts';
+import { uriOf } from '../../engine/file-system.ts';
 import { type Bounds, exactly, mayPass } from '../../engine/pruning.ts';
-import type { ScanRequest, SourceFilter } from '../../engine/source-filter.ts';
+import { readsOnly, type ScanRequest } from '../../engine/source-filter.ts';
 import { type Environment, sameName } from '../../functions/environment.ts';
 import { fieldName, sqlLiteral } from '../../functions/sql/dialect.ts';
 import type { Read } from '../../plan/plan.ts';
 import type { Query } from '../duckdb/query.ts';
 import type { Relation } from '../relation.ts';
-import type { DataFile, FileScan, FileTable } from './format.ts';
+import { type DataFile, type FileScan, type FileTable, shownPath } from './format.ts';
 import { currentState } from './listing.ts';
 import type { FileSet, PartitionedFile } from './partitions.ts';
 import { withFileErrors } from './paths.ts';
@@ -21,15 +23,12 @@ function selectList(columns: readonly string[]): string {
   return columns.map((sql, i) => `${sql} AS ${fieldName(i)}`).join(', ') || 'true AS f0';
 }
 
-function readsOnly(filter: SourceFilter, test: (column: number) => boolean): boolean {
-  return 'filters' in filter ? filter.filters.every((part) => readsOnly(part, test)) : test(filter.column);
-}
-
 /** As in Spark, a frame keeps the schema and the list of files that it first found. */
 export class FileRelation implements Relation {
   readonly schema: StructType;
   readonly description: string;
   readonly filtersItself: boolean;
+  readonly hasFiles = true;
   readonly #table: FileTable;
   readonly #reopen: Reopen;
   readonly #skipsMissing: boolean;
@@ -54,11 +53,14 @@ export class FileRelation implements Relation {
     this.#partitionIndex = this.schema.fields.map((field) => partitions.indexOf(field));
   }
 
+  async inputFiles(): Promise<string[]> {
+    return this.#files.map((file) => uriOf(shownPath(file)));
+  }
+
   async scan(query: Query, request: ScanRequest): Promise<string> {
     const isStored = (column: number): boolean => this.#partitionIndex[column] < 0;
     const files = this.#files.filter((file) => {
-      const known = (column: number): Bounds =>
-        isStored(column) ? {} : exactly(file.partition[this.#partitionIndex[column]]);
+      const known = (column: number): Bounds => (isStored(column) ? {} : exactly(this.#valueIn(file, column)));
       return request.filters.every((filter) => mayPass(filter, known));
     });
     const columns = request.columns.filter(isStored);
@@ -71,7 +73,7 @@ export class FileRelation implements Relation {
     };
     if (scans.length > 0)
       return scans.length === 1 ? select(scans[0]) : `FROM (${scans.map(select).join(' UNION ALL ')})`;
-    const nulls = request.columns.map((column) => sqlLiteral(null, this.schema.fields[column].dataType));
+    const nulls = request.columns.map((column) => sqlLiteral(null, this.#typeOf(column)));
     return `SELECT ${selectList(nulls)} WHERE false`;
   }
 
@@ -93,9 +95,18 @@ export class FileRelation implements Relation {
     return table.scan(query, files, request);
   }
 
+  #typeOf(column: number): DataType {
+    return this.schema.fields[column]?.dataType ?? STRING;
+  }
+
+  /** The value of a column that is the same throughout a file: a partition column, or the file's own name. */
+  #valueIn(file: PartitionedFile, column: number): Datum {
+    return column < this.schema.fields.length ? file.partition[this.#partitionIndex[column]] : uriOf(shownPath(file));
+  }
+
   #partitionSql(column: number, { files }: FileScan): string {
-    const type = this.schema.fields[column].dataType;
-    const values = (files as PartitionedFile[]).map((file) => file.partition[this.#partitionIndex[column]]);
+    const type = this.#typeOf(column);
+    const values = (files as PartitionedFile[]).map((file) => this.#valueIn(file, column));
     if (values.every((value) => value === values[0])) return sqlLiteral(values[0], type);
     return `${sqlLiteral(values, new ArrayType(type))}[CAST(file_index AS BIGINT) + 1]`;
   }

@@ -19,6 +19,11 @@ export interface DataFile {
   readonly deletedRows?: () => Promise<BigInt64Array>;
 }
 
+/** The file as its user knows it. */
+export function shownPath({ source, path }: DataFile): string {
+  return source?.location ?? path;
+}
+
 /** A SELECT over some of the files, in pieces. */
 export interface FileScan {
   readonly files: readonly DataFile[];

@@ -7,7 +7,7 @@ import { type DataType, STRING, StructField, StructType } from '../../core/types
 import { type Environment, sameName } from '../../functions/environment.ts';
 import { TextFields } from './fields/text-fields.ts';
 import { traitsReader, typeOfTraits } from './fields/traits.ts';
-import type { DataFile } from './format.ts';
+import { type DataFile, shownPath } from './format.ts';
 import type { ListedFile } from './listing.ts';
 
 const INFER_TYPES = booleanSetting('spark.sql.sources.partitionColumnTypeInference.enabled', 'true');
@@ -64,7 +64,7 @@ export function discoverPartitions(
     (pairs) => pairs.length !== names.length || pairs.some(([name], i) => !sameName(name, names[i], env)),
   );
   if (odd >= 0) {
-    const problem = `The files ${listed[0].path} and ${listed[odd].path} lie in different kinds of partition folders.`;
+    const problem = `The files ${shownPath(listed[0])} and ${shownPath(listed[odd])} lie in different kinds of partition folders.`;
     throw new SparkError('CONFLICTING_PARTITION_COLUMN_NAMES', `${problem} Read them apart, and union the results.`);
   }
   if (names.length === 0)
@@ -87,7 +87,7 @@ export function discoverPartitions(
     const { name, dataType } = fields[column];
     const value = text === null || (text === '' && dataType.kind !== 'string') ? null : parsers[column](text);
     if (value !== undefined) return value;
-    const message = `The value '${text}' of the partition column ${name} is not of type ${dataType}, in ${file.path}.`;
+    const message = `The value '${text}' of the partition column ${name} is not of type ${dataType}, in ${shownPath(file)}.`;
     throw new SparkError('INVALID_PARTITION_VALUE', message);
   };
   const files = listed.map((file, i) => ({

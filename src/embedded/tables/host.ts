@@ -2,6 +2,7 @@
 
 import { schemaOf } from '../../analyzer/frame.ts';
 import type { ExecuteOptions } from '../../engine/engine.ts';
+import { uriOf } from '../../engine/file-system.ts';
 import { withFileErrors } from '../../engine/local-paths.ts';
 import type { StreamFormat } from '../../engine/stream-source.ts';
 import { type ParquetTable, type TableFormat, type TableHost, tableFormats } from '../../engine/table-format.ts';
@@ -42,6 +43,9 @@ function relationOf(table: ParquetTable, session: Session): Relation {
   return {
     schema: table.schema,
     description: table.description,
+    hasFiles: true,
+    inputFiles: async (query) =>
+      (await table.files([], hostOf(session, query, {}))).map(({ location }) => uriOf(location)),
     scan: (query, request) => withFileErrors(() => scanTable(table, request, query, hostOf(session, query, {}))),
   };
 }

@@ -2,7 +2,7 @@
 import { SparkError } from '../../core/errors.ts';
 import { StructType } from '../../core/types.ts';
 import { isInStore } from '../../engine/file-system.ts';
-import type { ScanRequest, SourceFilter } from '../../engine/source-filter.ts';
+import { readsOnly, type ScanRequest, type SourceFilter } from '../../engine/source-filter.ts';
 import type { ParquetTable, TableFile, TableHost } from '../../engine/table-format.ts';
 import type { Query } from '../duckdb/query.ts';
 import { currentState } from '../files/listing.ts';
@@ -32,7 +32,9 @@ export async function scanTable(
   host: TableHost,
 ): Promise<string> {
   const { storedSchema: schema, partitionColumns } = table;
-  const files = (await table.files(filters, host)).map((file) => dataFileOf(file, query, host));
+  const isOwn = (column: number): boolean => column < schema.fields.length;
+  const ownFilters = filters.filter((filter) => readsOnly(filter, isOwn));
+  const files = (await table.files(ownFilters, host)).map((file) => dataFileOf(file, query, host));
   const partitionSchema = new StructType(partitionColumns.map((column) => schema.fields[column]));
   // A log names no file in vain, whatever the session says of missing files.
   const options = { ignoremissingfiles: 'false' };
@@ -40,7 +42,7 @@ export async function scanTable(
   const relation = await openFileSet(read, { files, partitionSchema }, { query, settings: host.settings });
   // Files have their partition columns last.
   const names = relation.schema.fieldNames();
-  const position = (column: number): number => names.indexOf(schema.fields[column].name);
+  const position = (column: number): number => (isOwn(column) ? names.indexOf(schema.fields[column].name) : column);
   return relation.scan(query, {
     columns: columns.map(position),
     filters: filters.map((filter) => moved(filter, position)),

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { newPath, partsOf, valuesOf } from '../../embedded/files/folder.ts';
+import { folderOf, newPath, partsOf, valuesOf } from '../../embedded/files/folder.ts';
 import { actionsOf, commit, configure, idsOf, read, spark, tableOf, write } from './tables.ts';
 
 const days = (...pairs) => `SELECT * FROM VALUES ${pairs.map((pair) => `(${pair})`)} AS t(id, day)`;
@@ -11,6 +11,7 @@ test('the modes, and a write that reads its own table', async () => {
   const path = await tableOf('SELECT 1 id');
   await assert.rejects(write('SELECT 2 id', path, 'error'), /DELTA_PATH_EXISTS/);
   await write('SELECT 2 id', path, 'ignore');
+  await assert.rejects(write('SELECT 2 id', folderOf({ 'notes.txt': '' })), /other files, such as notes.txt/);
   await write(read(path).selectExpr('id + 10 id'), path, 'overwrite');
   await spark.sql(`INSERT INTO delta.\`${path}\` VALUES (12)`);
   await assert.rejects(write('SELECT CAST(1 / id AS int) id FROM range(2)', path, 'overwrite'), /DIVIDE_BY_ZERO/);

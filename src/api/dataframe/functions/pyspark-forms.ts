@@ -65,6 +65,11 @@ export function grouping_id<const C extends Many<ColumnOrName>>(...cols: C): Of<
   return apply('grouping_id', referencesOf(cols));
 }
 
+/** The URI of the file that the row was read from: `files.withColumn('source', F.input_file_name())`. */
+export function input_file_name(): Column<string, string, never> {
+  return apply('input_file_name', []);
+}
+
 /** A map of keys and values in turn: `F.create_map(F.lit('a'), 'x', F.lit('b'), 'y')`. */
 export function create_map<const C extends Many<ColumnOrName>>(...cols: C): Of<Map<Untyped, Untyped>, C> {
   return apply('map', referencesOf(cols));

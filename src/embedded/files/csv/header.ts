@@ -1,7 +1,7 @@
 /** The names at the top of CSV files. */
 import { SparkError } from '../../../core/errors.ts';
 import type { Environment } from '../../../functions/environment.ts';
-import type { DataFile } from '../format.ts';
+import { type DataFile, shownPath } from '../format.ts';
 import { malformed, showText } from '../text/bad-records.ts';
 import type { CsvRecord } from './scanner.ts';
 import type { CsvSource } from './source.ts';
@@ -58,7 +58,7 @@ export function checkHeader(
   const isMoved = found.some((name, i) => name !== expected[i] && expected.includes(name));
   // Other names in the same order are how a schema renames the columns.
   if (given && enforces === undefined && !isMoved) return;
-  const problem = `The header of ${file.path} is ${showText(header.text)}, but the columns are ${showText(names.join())}.`;
+  const problem = `The header of ${shownPath(file)} is ${showText(header.text)}, but the columns are ${showText(names.join())}.`;
   const advice =
     'Read such files apart and use unionByName, or set the option enforceSchema to true to read by position.';
   throw new SparkError('CSV_HEADER_MISMATCH', `${problem} ${advice}`);

@@ -1,7 +1,7 @@
 /** Where a file is read as Spark reads it and nothing is lost, but its author likely meant something else. */
 import { type DataType, quoteName, type StructType } from '../../../core/types.ts';
 import { adviceOnText } from '../fields/advice.ts';
-import type { DataFile } from '../format.ts';
+import { type DataFile, shownPath } from '../format.ts';
 import type { CsvRecord } from './scanner.ts';
 import type { CsvSource } from './source.ts';
 
@@ -16,12 +16,12 @@ function warn(message: string): void {
   process.emitWarning(message, 'SparkWarning');
 }
 
-export function warnOfHeader({ path }: DataFile, [header, next]: readonly CsvRecord[], { options }: CsvSource): void {
+export function warnOfHeader(file: DataFile, [header, next]: readonly CsvRecord[], { options }: CsvSource): void {
   const padded = header.fields.find((name) => name && name !== name.trim());
   const trims = ['ignoreLeadingWhiteSpace', 'ignoreTrailingWhiteSpace'];
   if (padded && trims.every((name) => options.text(name) === undefined)) {
     warn(
-      `The column ${quoteName(padded)} of ${path} has blanks in its name. The options ${trims.join(' and ')} drop them.`,
+      `The column ${quoteName(padded)} of ${shownPath(file)} has blanks in its name. The options ${trims.join(' and ')} drop them.`,
     );
   }
   const hasGaps = header.fields.slice(1, -1).includes(null);
@@ -31,7 +31,7 @@ export function warnOfHeader({ path }: DataFile, [header, next]: readonly CsvRec
     options.text('skipRows') === undefined
   ) {
     warn(
-      `The header of ${path} has gaps. If the names are on line ${next.line}, set the option skipRows to ${next.line - 1}.`,
+      `The header of ${shownPath(file)} has gaps. If the names are on line ${next.line}, set the option skipRows to ${next.line - 1}.`,
     );
   }
 }
@@ -47,7 +47,7 @@ function doubtOf(type: DataType, texts: readonly string[], { separator, options 
 
 /** `sample` are the first records that the schema was inferred from. */
 export function warnOfSpellings(
-  { path }: DataFile,
+  file: DataFile,
   { fields }: StructType,
   sample: readonly CsvRecord[],
   source: CsvSource,
@@ -55,6 +55,6 @@ export function warnOfSpellings(
   for (const [position, { name, dataType }] of fields.entries()) {
     const texts = sample.flatMap((record) => source.textOf(record.fields[position]) ?? []);
     const doubt = doubtOf(dataType, texts, source);
-    if (doubt) warn(`The column ${quoteName(name)} of ${path} ${doubt}`);
+    if (doubt) warn(`The column ${quoteName(name)} of ${shownPath(file)} ${doubt}`);
   }
 }

@@ -3,7 +3,7 @@
 import { SparkError } from '../../../core/errors.ts';
 import { BIGINT, STRING, StructType } from '../../../core/types.ts';
 import type { Query } from '../../duckdb/query.ts';
-import type { DataFile } from '../format.ts';
+import { type DataFile, shownPath } from '../format.ts';
 import { sqlPaths } from '../sql.ts';
 import { fetchFiles } from '../stores/cache.ts';
 import { parseStoredType, type SparkHint, type StoredField } from './stored-type.ts';
@@ -100,8 +100,7 @@ export function explainParquetErrors(query: Query, files: readonly DataFile[]): 
   query.explainErrors((message) => {
     if (/^(Out of Memory|Binder|Parser) Error|Permission denied/.test(message)) return undefined;
     const named = files.find(({ path }) => message.includes(`'${path}'`) || message.includes(`"${path}"`));
-    const file =
-      named?.path ?? (files.length === 1 ? files[0].path : `${files[0].path}, or one of those read with it,`);
+    const file = shownPath(named ?? files[0]) + (named || files.length === 1 ? '' : ', or one of those read with it,');
     if (named && /No files found|No such file/.test(message)) {
       return new SparkError('FAILED_READ_FILE.FILE_NOT_EXIST', `The file ${file} was removed while it was being read.`);
     }

@@ -3,7 +3,7 @@ import { isTimestamp } from '../../../core/type-traits.ts';
 import { type DataType, STRING, type StructType, TIMESTAMP } from '../../../core/types.ts';
 import type { ScanRequest } from '../../../engine/source-filter.ts';
 import type { Query } from '../../duckdb/query.ts';
-import type { DataFile, FileScan, FileTable, FormatContext } from '../format.ts';
+import { type DataFile, type FileScan, type FileTable, type FormatContext, shownPath } from '../format.ts';
 import { sqlPaths } from '../sql.ts';
 import { liveRowConditions } from './deleted-rows.ts';
 import { explainParquetErrors, type Footer, readFooters } from './footers.ts';
@@ -27,9 +27,13 @@ async function inferSchema(files: readonly DataFile[], { query, env, options }: 
   const sources = filled.length === 0 ? files : filled.slice(0, merging ? undefined : 1);
   const footers = await readFooters(query, sources);
   const types = footers.map(({ fields, sparkSchema }, i) =>
-    sparkType({ kind: 'struct', fields }, sparkSchema, { path: sources[i].path, parseType: env.parseType, adjust }),
+    sparkType({ kind: 'struct', fields }, sparkSchema, {
+      path: shownPath(sources[i]),
+      parseType: env.parseType,
+      adjust,
+    }),
   );
-  return types.reduce((merged, type, i) => mergeTypes(merged, type, sources[i].path, env)) as StructType;
+  return types.reduce((merged, type, i) => mergeTypes(merged, type, shownPath(sources[i]), env)) as StructType;
 }
 
 /** A timestamp has to be converted, which hides it from the file's statistics. These conditions are on the stored column. */
@@ -72,7 +76,7 @@ export async function openParquet(
     footer: Footer,
     request: ScanRequest,
   ): Promise<FileScan> => {
-    const reader = new ColumnReader(files[0].path, footer.namesById, query, env);
+    const reader = new ColumnReader(shownPath(files[0]), footer.namesById, query, env);
     const columns = request.columns.map((column) =>
       reader.field(footer.fields, schema.fields[column], (at) => `c${at}`),
     );

@@ -3,7 +3,7 @@ import type { Datum } from '../../../core/datum.ts';
 import { SparkError } from '../../../core/errors.ts';
 import { CORRUPT_COLUMN } from '../../../core/records/options.ts';
 import { quoteName, type StructType } from '../../../core/types.ts';
-import type { DataFile, FormatContext } from '../format.ts';
+import { type DataFile, type FormatContext, shownPath } from '../format.ts';
 
 const SHOWN_LENGTH = 100;
 
@@ -13,11 +13,11 @@ export function showText(text: string): string {
 }
 
 /** `problem` goes on from the place, as in `has 3 fields`. */
-export function malformed({ path }: DataFile, line: number, problem: string, advice?: string): SparkError {
+export function malformed(file: DataFile, line: number, problem: string, advice?: string): SparkError {
   const modes = 'The option mode can keep such records (PERMISSIVE) or skip them (DROPMALFORMED).';
   return new SparkError(
     'MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION',
-    `${path}, line ${line}, ${problem}. ${advice ?? modes}`,
+    `${shownPath(file)}, line ${line}, ${problem}. ${advice ?? modes}`,
   );
 }
 

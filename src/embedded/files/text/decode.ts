@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream';
 import { TextDecoder } from 'node:util';
 import { createUnzip } from 'node:zlib';
 import { notImplemented, SparkError } from '../../../core/errors.ts';
-import type { DataFile } from '../format.ts';
+import { type DataFile, shownPath } from '../format.ts';
 import type { FileOptions } from '../options.ts';
 
 /** The most characters in one record. */
@@ -46,20 +46,24 @@ async function* decode(file: DataFile, encoding: string, fatal: boolean): AsyncG
   yield decoder.decode();
 }
 
-export function wrongEncoding({ path }: DataFile, line: number, encoding: string): SparkError {
+export function wrongEncoding(file: DataFile, line: number, encoding: string): SparkError {
   const advice = 'Set the option encoding to that of the file, such as windows-1252 or UTF-16LE.';
   return new SparkError(
     'MALFORMED_CHARACTER_CODING',
-    `${path}, line ${line}, is not ${encoding.toUpperCase()} text. ${advice}`,
+    `${shownPath(file)}, line ${line}, is not ${encoding.toUpperCase()} text. ${advice}`,
   );
 }
 
 async function explain(error: unknown, file: DataFile, encoding: string): Promise<unknown> {
   const { code = '' } = error as NodeJS.ErrnoException;
   if (code.startsWith('Z_')) {
-    return new SparkError('FAILED_READ_FILE.NO_HINT', `The compressed file ${file.path} is damaged or cut short.`, {
-      cause: error,
-    });
+    return new SparkError(
+      'FAILED_READ_FILE.NO_HINT',
+      `The compressed file ${shownPath(file)} is damaged or cut short.`,
+      {
+        cause: error,
+      },
+    );
   }
   if (code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') return error;
   let line = 1;
@@ -99,7 +103,7 @@ export async function* scanFile<T>(
     // A long record is scanned again only once it has doubled.
     enough = 2 * pending.length;
     if (pending.length <= MAX_RECORD) return records;
-    const message = `The record at ${file.path}, line ${scanner.line}, has over ${MAX_RECORD} characters, or never ends.`;
+    const message = `The record at ${shownPath(file)}, line ${scanner.line}, has over ${MAX_RECORD} characters, or never ends.`;
     throw new SparkError('EXCEED_LIMIT_LENGTH', message);
   };
   try {
