@@ -39,6 +39,16 @@ await build({
   logLevel: 'warning',
 });
 
+await build({
+  entryPoints: ['src/ui/page/app.ts'],
+  outfile: 'dist/ui/page/app.js',
+  bundle: true,
+  platform: 'browser',
+  format: 'esm',
+  target: 'es2022',
+  logLevel: 'warning',
+});
+
 // `require` enters through a file with no extension, which Node loads as a module and tsx leaves alone. A `.js` file
 // tsx would compile to CommonJS, making a second copy of every class beside the one that `import()` loads.
 mkdirSync('dist/require', { recursive: true });

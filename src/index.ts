@@ -70,6 +70,11 @@ for (const format of [
 
 arrow.codec = () => import('./protocol/arrow.ts');
 
+import { monitors } from './api/session/monitoring.ts';
+
+monitors.application = () => import('./ui/application.ts');
+monitors.progressBar = () => import('./ui/progress-bar.ts');
+
 export { Catalog, type CreateTableOptions } from './api/catalog/catalog.ts';
 export type * from './api/catalog/entries.ts';
 export { CogroupedData } from './api/rdd/grouped-functions.ts';
@@ -82,6 +87,7 @@ export { StatCounter } from './api/rdd/stat-counter.ts';
 export type { Pair } from './api/rdd/typing.ts';
 export type { UserDefinedFunction } from './api/rdd/udf.ts';
 export { type FileInfo, SessionFileSystem } from './api/session/file-system.ts';
+export type { SparkListener } from './api/session/listener.ts';
 export type { BatchFunction, ForeachWriter } from './api/stream/driver-sinks.ts';
 export {
   type QueryStartedEvent,

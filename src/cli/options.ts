@@ -35,6 +35,11 @@ export function existingPath(path: string): string {
   throw new UsageError(`The file '${path}' does not exist.`);
 }
 
+export function portOf(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new UsageError(`'${text}' is not a port.`);
+}
+
 function settingOf(pair: string): [string, string] {
   const at = pair.indexOf('=');
   if (at < 1) throw new UsageError(`--conf takes KEY=VALUE, not '${pair}'.`);

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { UI_ENABLED } from '../api/session/monitoring.ts';
 import { startServer } from '../server/server.ts';
 import { UsageError } from './failures.ts';
-import { existingPath, parseOptions, SESSION_OPTIONS, sessionSettings } from './options.ts';
+import { existingPath, parseOptions, portOf, SESSION_OPTIONS, sessionSettings } from './options.ts';
 
 export const usage = `Usage: faisca serve [options]
 
@@ -30,12 +31,11 @@ const contentOf = (path: string): Buffer => readFileSync(existingPath(path));
 export async function run(args: string[]): Promise<void> {
   const { values } = parseOptions({ args, options: OPTIONS });
   const { port, host, 'token-file': tokenFile, 'tls-cert': cert, 'tls-key': key } = values;
-  if (!/^\d+$/.test(port) || Number(port) > 65_535) throw new UsageError(`'${port}' is not a port.`);
-  if (!cert !== !key) throw new UsageError('--tls-cert and --tls-key go together.');
+    if (!cert !== !key) throw new UsageError('--tls-cert and --tls-key go together.');
   const token = tokenFile ? contentOf(tokenFile).toString().trim() : process.env.SPARK_CONNECT_AUTHENTICATE_TOKEN;
   if (tokenFile && !token) throw new UsageError(`The token file '${tokenFile}' is empty.`);
   const tls = cert && key ? { cert: contentOf(cert), key: contentOf(key) } : undefined;
-  const server = await startServer({ host, port: Number(port), token, tls, settings: sessionSettings(values) });
+  const server = await startServer({ host, port: portOf(port), token, tls, settings: { [UI_ENABLED.key]: 'true', ...sessionSettings(values) } });
   console.log(`Serving Spark Connect at sc://${server.authority}${tls ? '/;use_ssl=true' : ''}`);
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => server.close().then(() => process.exit()));
 }

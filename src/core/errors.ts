@@ -35,6 +35,18 @@ export function userFrame(stack: string | undefined): string | undefined {
   return stack?.split('\n').find(foreign)?.trim();
 }
 
+/** The method of ours that the user's program called, and the file and line from which it did. */
+export function userCall(origin: Origin | undefined): { method?: string; place?: string } {
+  const stack = origin?.kind === 'program' ? origin.trace.stack : undefined;
+  const frame = userFrame(stack);
+  if (!stack || !frame) return {};
+  const called = stack.slice(0, stack.indexOf(frame)).trimEnd().split('\n').at(-1)!;
+  return {
+    method: /(\w+) \(/.exec(called)?.[1],
+    place: /([^/\\(]+:\d+)(?::\d+)\)?$/.exec(frame)?.[1].replace(/^at /, ''),
+  };
+}
+
 /**
  * Every failure of Faísca. `condition` is Spark's name for it, such as `DIVIDE_BY_ZERO`.
  *

@@ -46,7 +46,7 @@ class EmbeddedEngine implements Engine {
 
   async execute(plan: Plan, options: ExecuteOptions = {}): Promise<Result> {
     const analyzed = await this.#session.analyze(plan, options);
-    return { schema: analyzed.schema, batches: this.#session.stream(analyzed, options) };
+    return { schema: analyzed.schema, batches: this.#session.stream(analyzed, options, plan) };
   }
 
   async command(command: Command, options: ExecuteOptions = {}): Promise<Plan | undefined> {

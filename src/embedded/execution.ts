@@ -11,6 +11,7 @@ import type { Attribute, Typed } from '../functions/typed.ts';
 import { selectPositions } from './cache.ts';
 import type { Query } from './duckdb/query.ts';
 import { narrowedUdfs, openForeign, openUdfs } from './foreign.ts';
+import { reportedTable } from './frame-report.ts';
 import type { Host } from './host.ts';
 import { lower } from './lowering/lower.ts';
 import { type Input, Usage } from './lowering/usage.ts';
@@ -103,9 +104,10 @@ export class Execution {
   }
 
   async #openCached({ key, input, output }: Cached, columns: readonly Attribute[]): Promise<string> {
-    const table = await this.host.cache.tableFor(key, this.query, async () =>
-      (await this.host.database()).store(this.query, await this.sql({ plan: input, output })),
-    );
+    const table = await this.host.cache.tableFor(key, this.query, async () => {
+      const stored = await (await this.host.database()).store(this.query, await this.sql({ plan: input, output }));
+      return reportedTable(stored, output, this.query);
+    });
     return selectPositions(table, positionsOf(columns, output));
   }
 }

@@ -7,6 +7,7 @@ import { STRING, StructType } from '../core/types.ts';
 import type { ExplainMode } from '../engine/engine.ts';
 import { type Pushed, pushDown } from '../engine/pushdown.ts';
 import type { Plan } from '../plan/plan.ts';
+import { type OperatorInfo, operatorTitle } from './duckdb/profile.ts';
 import type { Execution } from './execution.ts';
 import { lower } from './lowering/lower.ts';
 import { columnsMade, type Input, Usage } from './lowering/usage.ts';
@@ -21,12 +22,13 @@ function drawTree<Node>(
   node: Node,
   label: (node: Node) => string,
   children: (node: Node) => Node[],
+  budget = { lines: Infinity },
   depth = 0,
 ): string[] {
-  if (depth === SHOWN_DEPTH) return ['…'];
+  if (depth === SHOWN_DEPTH || budget.lines-- <= 0) return ['…'];
   const branches = children(node).flatMap((child, i, all) => {
     const [first, rest] = i === all.length - 1 ? ['+- ', '   '] : [':- ', ':  '];
-    return drawTree(child, label, children, depth + 1).map((line, row) => `${row === 0 ? first : rest}${line}`);
+    return drawTree(child, label, children, budget, depth + 1).map((line, row) => `${row === 0 ? first : rest}${line}`);
   });
   return [label(node), ...branches];
 }
@@ -74,14 +76,17 @@ function details(node: Exclude<Logical, Scan>): string {
   }
 }
 
-function logicalTree(analyzed: Analyzed, usage: Usage): string[] {
+export function logicalTree(analyzed: Analyzed, usage = new Usage(analyzed), lines = Infinity): string[] {
   const pushed = pushDown([analyzed.plan]);
   const label = (node: Logical): string =>
     node.kind === 'scan'
       ? describeScan(node, usage, pushed.get(node))
       : `${node.kind[0].toUpperCase()}${node.kind.slice(1)} ${details(node)}`.trim();
-  return drawTree(analyzed.plan, label, (node) =>
-    node.kind === 'tableReference' ? [node.table.anchor.plan] : inputsOf(node),
+  return drawTree(
+    analyzed.plan,
+    label,
+    (node) => (node.kind === 'tableReference' ? [node.table.anchor.plan] : inputsOf(node)),
+    { lines },
   );
 }
 
@@ -89,7 +94,7 @@ function logicalTree(analyzed: Analyzed, usage: Usage): string[] {
 interface Operator {
   readonly name: string;
   readonly children: Operator[];
-  readonly extra_info: Readonly<Record<string, string | string[] | undefined>>;
+  readonly extra_info: OperatorInfo;
 }
 
 const STAND_IN_ROWS = 1000;
@@ -110,10 +115,8 @@ async function planOperators(analyzed: Analyzed, usage: Usage, { query, env }: E
 }
 
 function operatorLabel({ name, extra_info: info }: Operator): string {
-  const words = name.trim().toLowerCase().split('_');
-  const title = info.Function ? 'Scan' : words.map((word) => word[0].toUpperCase() + word.slice(1)).join('');
   const rows = Number(info['Estimated Cardinality']) > 0 ? `(about ${info['Estimated Cardinality']} rows)` : '';
-  return [title, info['Join Type']?.toString().toLowerCase(), rows].filter(Boolean).join(' ');
+  return [operatorTitle(name, info), rows].filter(Boolean).join(' ');
 }
 
 function withoutProjections(operator: Operator): Operator {
@@ -122,7 +125,7 @@ function withoutProjections(operator: Operator): Operator {
 
 /** A stream has no one physical plan. */
 export function explainLogical(analyzed: Analyzed): string {
-  return ['== Optimized Logical Plan ==', ...logicalTree(analyzed, new Usage(analyzed)), ''].join('\n');
+  return ['== Optimized Logical Plan ==', ...logicalTree(analyzed), ''].join('\n');
 }
 
 export async function explainPlan(plan: Plan, mode: ExplainMode, session: Session): Promise<string> {

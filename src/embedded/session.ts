@@ -12,6 +12,7 @@ import { SessionCatalog } from './catalog/session-catalog.ts';
 import { Execution } from './execution.ts';
 import { openExternal } from './foreign.ts';
 import type { Host } from './host.ts';
+import { QueryReport } from './query-report.ts';
 import { Sources } from './sources.ts';
 
 /** A micro-batch has the settings that its query started with. */
@@ -68,11 +69,18 @@ export class Session {
     yield* this.stream(await this.analyze(definition.plan, { signal }), { signal });
   }
 
-  async *stream(analyzed: Analyzed, options: ExecuteOptions): AsyncIterable<Batch> {
+  async *stream(analyzed: Analyzed, options: ExecuteOptions, plan?: Plan): AsyncIterable<Batch> {
     const execution = await this.start(analyzed.env, options);
+    const report = QueryReport.start(execution.query, analyzed, plan, options);
     try {
       await observe(analyzed, execution, options);
-      yield* execution.stream(analyzed);
+      for await (const batch of execution.stream(analyzed)) {
+        report?.count(batch.length);
+        yield batch;
+      }
+    } catch (error) {
+      report?.fail(error);
+      throw error;
     } finally {
       await execution.query.close();
     }
@@ -86,8 +94,14 @@ export class Session {
   ): Promise<T> {
     const analyzed = await this.analyze(plan, options);
     return this.using(analyzed.env, options, async (execution) => {
-      await observe(analyzed, execution, options);
-      return work(await execution.sql(analyzed), analyzed, execution);
+      const report = QueryReport.start(execution.query, analyzed, plan, options);
+      try {
+        await observe(analyzed, execution, options);
+        return await work(await execution.sql(analyzed), analyzed, execution);
+      } catch (error) {
+        report?.fail(error);
+        throw error;
+      }
     });
   }
 }

@@ -1,4 +1,5 @@
 import type { Batch } from '../core/batch/batch.ts';
+import type { Origin } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
 import type { StructType } from '../core/types.ts';
 import type { Command } from '../plan/command.ts';
@@ -11,6 +12,8 @@ export interface RunOptions {
 }
 
 export interface ExecuteOptions extends RunOptions {
+  /** The call of the action, for the monitoring page. */
+  readonly origin?: Origin;
   /** Called, before the last batch is read, with the one row of each `observe` node in the plan. */
   readonly onObserved?: (name: string, metrics: Batch) => void;
 }

@@ -14,6 +14,8 @@ export interface Stage {
   /** The dataset whose partitions the tasks compute, one each. */
   readonly dataset: Dataset;
   readonly program: StageProgram;
+  /** The labels of its datasets, from the first to the last. */
+  readonly steps: readonly string[];
   /**
    * Where the blocks come from: the driver (`local`), a query (`frame`), or `stageProducing(input)` for a shuffle and
    * for a dataset with `storage`. `inputPartitions` tells which of their partitions each task reads.
@@ -26,6 +28,7 @@ export interface Stage {
 
 class StageBuilder {
   readonly nodes: StageNode[] = [];
+  readonly steps: string[] = [];
   readonly inputs: Dataset[] = [];
   readonly limits: Stage['limits'][number][] = [];
   readonly broadcasts = new Map<string, BroadcastData>();
@@ -37,6 +40,7 @@ class StageBuilder {
     if (known !== undefined) return known;
     const position = this.nodes.push(this.#node(dataset, recompute)) - 1;
     this.#positions.set(dataset, position);
+    if (dataset.label !== this.steps.at(-1)) this.steps.push(dataset.label);
     return position;
   }
 
@@ -73,9 +77,9 @@ function buildStage(dataset: Dataset, output: StageOutput, recompute: boolean): 
   const builder = new StageBuilder();
   builder.add(dataset, recompute);
   const shipped = output.kind === 'shuffle' ? builder.shuffle(output) : output;
-  const { nodes, inputs, limits, broadcasts } = builder;
+  const { nodes, steps, inputs, limits, broadcasts } = builder;
   const program = { nodes, output: shipped, broadcasts: [...broadcasts.keys()] };
-  return { dataset, program, inputs, limits, broadcasts: [...broadcasts.values()] };
+  return { dataset, program, steps, inputs, limits, broadcasts: [...broadcasts.values()] };
 }
 
 /** The last stage of a job, which writes the records of `dataset`. */

@@ -62,6 +62,7 @@ export interface JobOptions {
   /** For the monitoring page. */
   readonly description?: string;
   readonly group?: string;
+  readonly origin?: Origin;
 }
 
 export interface JobResult {

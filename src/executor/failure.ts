@@ -33,7 +33,7 @@ function errorOf({ name, message, stack, properties, cause }: TaskFailure): Erro
   return Object.assign(error, properties, { name, stack: stack ?? `${name}: ${message}` });
 }
 
-function failureText({ name, message, stack }: TaskFailure): string {
+export function failureText({ name, message, stack }: TaskFailure): string {
   const frame = userFrame(stack?.replace(/^\s+at .*\(eval at .*$/gm, ''));
   return `${name}: ${message}${frame ? `\n    ${frame}` : ''}`;
 }

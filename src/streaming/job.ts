@@ -2,6 +2,7 @@
 import type { RDD } from '../api/rdd/rdd.ts';
 import type { SparkContext } from '../api/rdd/spark-context.ts';
 import { SparkError } from '../core/errors.ts';
+import { endingOf, isWatchedInDetail, publish } from '../core/events.ts';
 import type { Offset } from '../engine/stream-source.ts';
 import { BackPressure } from './back-pressure.ts';
 import { BatchActions } from './batch-actions.ts';
@@ -43,6 +44,7 @@ function streamFailure(what: string, cause: unknown): SparkError {
 }
 
 export class StreamingJob {
+  readonly #streamId = crypto.randomUUID();
   readonly #job: JobDefinition;
   readonly #sources: Source[] = [];
   /** No more batches are waited for. */
@@ -79,10 +81,12 @@ export class StreamingJob {
       throw error;
     }
     this.#firstTime = (Math.floor(clock.now() / interval) + 1) * interval;
+    await this.#job.sc.session.monitoring.startForStream();
   }
 
   /** Resolves when the job has been stopped, and rejects when it fails. */
   async run(): Promise<void> {
+    publish('streamStart', { streamId: this.#streamId, name: `DStreams, every ${this.#job.interval} ms` });
     try {
       await this.#runBatches();
     } catch (error) {
@@ -90,6 +94,7 @@ export class StreamingJob {
     }
     await this.#close().catch((error) => this.#fail('Closing the sources', error));
     this.#isOver = true;
+    publish('streamEnd', { streamId: this.#streamId, ...endingOf(this.#failure) });
     this.#progress.fire();
     if (this.#failure) throw this.#failure;
   }
@@ -184,6 +189,8 @@ export class StreamingJob {
     this.#last = plan;
     const completed = { ...info, processingDelay, totalDelay: info.schedulingDelay + processingDelay };
     tell(listeners, (listener) => listener.onBatchCompleted?.(completed));
+    publish('streamBatch', {
+      streamId: this.#streamId, batchId: plan.number, inputRows: info.numRecords, inputRate: (info.numRecords * 1000) / this.#job.interval, processingTime: processingDelay, schedulingDelay: info.schedulingDelay });
     this.#progress.fire();
   }
 
@@ -196,7 +203,7 @@ export class StreamingJob {
       const isNew = end !== undefined && JSON.stringify(start) !== JSON.stringify(end);
       const { rdd, records } = isNew ? await reader.read(start, end) : { rdd: sc.emptyRDD(), records: 0 };
       rdds.set(input, rdd);
-      counts.push(records ?? (listeners.size > 0 ? await rdd.count(this.#aborted) : 0));
+      counts.push(records ?? (listeners.size > 0 || isWatchedInDetail() ? await rdd.count(this.#aborted) : 0));
     }
     return { rdds, counts };
   }

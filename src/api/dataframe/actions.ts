@@ -9,6 +9,7 @@ import { type ArrowOptions, type ArrowTable, collectArrowStream, tableOfStream }
 import type { Operation } from '../session/runtime.ts';
 import { integerArgument } from './arguments.ts';
 import { type ShowOptions, showString } from './display/show.ts';
+import { formatHtml } from './display/table.ts';
 import { Frame } from './frame.ts';
 import { aggregate, collectDatums, int, limit, project } from './rewrites/probe.ts';
 import type { RowOf } from './typing/columns.ts';
@@ -107,6 +108,22 @@ export abstract class FrameActions<R> extends Frame {
   /** The text that `show` prints. */
   showString(options: ShowOptions = {}): Promise<string> {
     return this.runtime.run((signal) => showString(this.runtime.probe(signal), this.plan, options), options);
+  }
+
+  /** The first rows as an HTML table, in which every name and value is escaped. */
+  toHTML(options: ShowOptions = {}): Promise<string> {
+    return this.runtime.run(
+      (signal) => showString(this.runtime.probe(signal), this.plan, options, formatHtml),
+      options,
+    );
+  }
+
+  /**
+   * How a Jupyter kernel shows the value of a cell.
+   * @internal
+   */
+  async [Symbol.for('Jupyter.display')](): Promise<Record<string, string>> {
+    return { 'text/html': await this.toHTML() };
   }
 
   #count(plan: Plan, options: RunOptions | undefined): Promise<number> {

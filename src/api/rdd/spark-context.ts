@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { TRAVEL, type Travel } from '../../closure/index.ts';
 import { notImplemented, SparkError } from '../../core/errors.ts';
+import { setLogLevel } from '../../core/log.ts';
 import type { Engine, RunOptions } from '../../engine/engine.ts';
 import { computed } from '../../engine/job-datasets.ts';
 import { defaultParallelism, isRemote } from '../../engine/job-settings.ts';
@@ -14,6 +15,7 @@ import { sliceStart } from '../../executor/slices.ts';
 import { addLocalFiles } from '../../executor/spark-files.ts';
 import type { Block } from '../../executor/stage.ts';
 import { integerArgument, longArgument, textArgument, wrongArgument } from '../dataframe/arguments.ts';
+import type { SparkListener } from '../session/listener.ts';
 import { SparkSession } from '../session/spark-session.ts';
 import { Action } from './action.ts';
 import { type Keywords, keywords, partitionsArgument } from './arguments.ts';
@@ -258,8 +260,26 @@ export class SparkContext implements AsyncDisposable {
     this.session.interruptAll();
   }
 
-  /** Has no effect, since nothing is logged. */
-  setLogLevel(_logLevel: string): void {}
+  /** The address of the monitoring page, or null while it is off. */
+  get uiWebUrl(): string | null {
+    return this.session.uiWebUrl;
+  }
+
+  /** What the process logs on the standard error: `INFO` adds jobs, queries and batches to the default, `WARN`. */
+  setLogLevel(logLevel: string): void {
+    setLogLevel(textArgument('logLevel', logLevel));
+  }
+
+  /** Tells the listener of the jobs, stages, tasks and queries of this process, until the session stops. */
+  addSparkListener(listener: SparkListener): void {
+    if (typeof listener !== 'object' || listener === null)
+      throw wrongArgument('NOT_DICT', 'listener', 'an object such as { onJobEnd }', listener);
+    this.session.monitoring.addListener(listener);
+  }
+
+  removeSparkListener(listener: SparkListener): void {
+    this.session.monitoring.removeListener(listener);
+  }
 
   /** Stops the session. */
   stop(): Promise<void> {
@@ -292,7 +312,8 @@ export class SparkContext implements AsyncDisposable {
   async act<R>(name: string, options: RunOptions | undefined, work: (action: Action) => Promise<R>): Promise<R> {
     const { runtime } = this.session;
     const labels = { description: this.#description ?? name, group: this.#group };
-    const start = (signal: AbortSignal): Promise<R> => work(new Action(runtime, { ...labels, signal }));
+    const start = (signal: AbortSignal): Promise<R> =>
+      work(new Action(runtime, { ...labels, signal, origin: runtime.originOf(signal) }));
     if (labels.group === undefined) return runtime.run(start, options);
     const controller = new AbortController();
     const abort = (): void => controller.abort(options?.signal?.reason);

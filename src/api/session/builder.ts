@@ -55,6 +55,10 @@ export class SparkSessionBuilder {
     const remote = settings.get('spark.remote');
     const session = new SparkSession(await startEngine(settings));
     remotes.set(session, remote);
+    await session.monitoring.start().catch(async (error) => {
+      await session.stop();
+      throw error;
+    });
     return session;
   }
 

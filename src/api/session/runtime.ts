@@ -46,6 +46,7 @@ export class Runtime {
   /** The frames that have been persisted. */
   storageLevels = new WeakMap<Plan, StorageLevel>();
   readonly #running = new Set<AbortController>();
+  readonly #origins = new WeakMap<AbortSignal, Origin>();
   #commands: Promise<unknown> = Promise.resolve();
   #stopped: Promise<void> | undefined;
 
@@ -71,6 +72,7 @@ export class Runtime {
     if (signal?.aborted) abort();
     signal?.addEventListener('abort', abort, { once: true });
     this.#running.add(controller);
+    this.#origins.set(controller.signal, origin);
     return {
       signal: controller.signal,
       ready: async () => {
@@ -84,6 +86,11 @@ export class Runtime {
         this.#running.delete(controller);
       },
     };
+  }
+
+  /** Where the operation of this signal was called. */
+  originOf(signal: AbortSignal | undefined): Origin | undefined {
+    return signal && this.#origins.get(signal);
   }
 
   /** `begin` for later, with the caller's line taken now: an iterator that is never pulled must hold nothing. */
@@ -166,6 +173,10 @@ export class Runtime {
   }
 
   #executeOptions(signal: AbortSignal | undefined): ExecuteOptions {
-    return { signal, onObserved: (name, metrics) => this.observers.get(name)?.(name, metrics) };
+    return {
+      signal,
+      origin: this.originOf(signal),
+      onObserved: (name, metrics) => this.observers.get(name)?.(name, metrics),
+    };
   }
 }

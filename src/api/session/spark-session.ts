@@ -20,6 +20,7 @@ import { type ArrowData, isArrowData, planOfArrow } from './arrow.ts';
 import { SparkSessionBuilder } from './builder.ts';
 import { SessionFileSystem } from './file-system.ts';
 import { type LocalSchema, localPlan } from './local-data.ts';
+import { Monitoring } from './monitoring.ts';
 import { mayNameViews } from './plan-parts.ts';
 import { DataFrameReader } from './reader.ts';
 import { Runtime } from './runtime.ts';
@@ -54,6 +55,9 @@ export class SparkSession implements AsyncDisposable {
   /** The streaming queries of this session. */
   readonly streams: StreamingQueryManager;
 
+  /** @internal */
+  readonly monitoring: Monitoring;
+
   readonly #isChild: boolean;
 
   #context: SparkContext | undefined;
@@ -62,7 +66,8 @@ export class SparkSession implements AsyncDisposable {
   constructor(engine: Engine, parent?: SparkSession) {
     this.runtime = new Runtime(engine);
     this.conf = new RuntimeConfig(this.runtime);
-    this.streams = new StreamingQueryManager(this.runtime);
+    this.monitoring = new Monitoring(engine.settings, parent?.monitoring);
+    this.streams = new StreamingQueryManager(this.runtime, this.monitoring);
     this.#isChild = parent !== undefined;
     addLocalFiles(listedFiles(engine.settings.get('spark.files')));
     SparkSession.running.add(this);
@@ -93,6 +98,11 @@ export class SparkSession implements AsyncDisposable {
   /** Whether `stop` has been called. */
   get isStopped(): boolean {
     return this.runtime.isStopped;
+  }
+
+  /** The address of the monitoring page, or null while it is off. `spark.ui.enabled` turns it on. */
+  get uiWebUrl(): string | null {
+    return this.monitoring.url;
   }
 
   /** Makes RDDs, broadcast variables and accumulators. */
@@ -200,8 +210,8 @@ export class SparkSession implements AsyncDisposable {
     SparkSession.running.delete(this);
     // A batch at work may still need the session, to finish in.
     const queries = this.streams.active;
-    if (queries.length === 0) return this.runtime.stop();
-    return Promise.allSettled(queries.map((query) => query.stop())).then(() => this.runtime.stop());
+    const stop = (): Promise<void> => this.runtime.stop().finally(() => this.monitoring.stop());
+    return queries.length === 0 ? stop() : Promise.allSettled(queries.map((query) => query.stop())).then(stop);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

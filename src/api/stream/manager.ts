@@ -1,5 +1,7 @@
 import { callSite, SparkError } from '../../core/errors.ts';
+import { endingOf, isWatched, publish } from '../../core/events.ts';
 import type { RunningStream, StreamingQueryProgress, StreamSpec } from '../../engine/stream.ts';
+import type { Monitoring } from '../session/monitoring.ts';
 import type { Runtime } from '../session/runtime.ts';
 import { settle } from '../session/settle.ts';
 import { resolvesWithin, StreamingQuery } from './query.ts';
@@ -31,9 +33,23 @@ export interface StreamingQueryListener {
   onQueryTerminated?(event: QueryTerminatedEvent): unknown;
 }
 
+function publishBatch(progress: StreamingQueryProgress): void {
+  const { stateOperators: states } = progress;
+  publish('streamBatch', {
+    streamId: progress.runId,
+    batchId: progress.batchId,
+    inputRows: progress.numInputRows,
+    inputRate: progress.inputRowsPerSecond,
+    processingTime: progress.batchDuration,
+    stateRows: states.length > 0 ? states.reduce((rows, state) => rows + state.numRowsTotal, 0) : undefined,
+    watermark: progress.eventTime.watermark,
+  });
+}
+
 /** The streaming queries of a session: `spark.streams`. */
 export class StreamingQueryManager {
   readonly #runtime: Runtime;
+  readonly #monitoring: Monitoring;
   readonly #active = new Map<StreamingQuery, RunningStream>();
   readonly #listeners = new Set<StreamingQueryListener>();
   readonly #waiting = new Set<() => void>();
@@ -41,7 +57,8 @@ export class StreamingQueryManager {
   #terminated?: { readonly failure?: SparkError };
 
   /** @internal */
-  constructor(runtime: Runtime) {
+  constructor(runtime: Runtime, monitoring: Monitoring) {
+    this.#monitoring = monitoring;
     this.#runtime = runtime;
   }
 
@@ -92,11 +109,16 @@ export class StreamingQueryManager {
           'STREAMING_QUERY_NAME_IN_USE',
           `A query named ${name} is running already in this session.`,
         );
+      await this.#monitoring.startForStream();
       const running = await this.#runtime.engine.startStream({ ...spec, input: await settle(spec.input, signal) });
       const query = new StreamingQuery(running, name);
       const { id, runId } = query;
       this.#active.set(query, running);
-      if (this.#listeners.size > 0) this.#watch(running);
+      publish('streamStart', {
+        streamId: runId,
+        name: name ?? `Query to ${spec.onBatch ? 'foreachBatch' : spec.format}`,
+      });
+      if (this.#listeners.size > 0 || isWatched()) this.#watch(running);
       this.#tell((listener) =>
         listener.onQueryStarted?.({ id, runId, name: query.name, timestamp: new Date().toISOString() }),
       );
@@ -106,13 +128,17 @@ export class StreamingQueryManager {
   }
 
   #watch(running: RunningStream): void {
-    running.watch((progress) => this.#tell((listener) => listener.onQueryProgress?.({ progress })));
+    running.watch((progress) => {
+      publishBatch(progress);
+      this.#tell((listener) => listener.onQueryProgress?.({ progress }));
+    });
   }
 
   #end(query: StreamingQuery, failure: SparkError | undefined): void {
     const isHeard = query.waiters + this.#waiting.size > 0 || [...this.#listeners].some((one) => one.onQueryTerminated);
     if (failure && !isHeard) process.emitWarning(failure);
     this.#active.delete(query);
+    publish('streamEnd', { streamId: query.runId, ...endingOf(failure) });
     if (failure || !this.#terminated) this.#terminated = { failure };
     const outcome = { exception: failure?.message ?? null, errorClassOnException: failure?.condition ?? null };
     this.#tell((listener) => listener.onQueryTerminated?.({ id: query.id, runId: query.runId, ...outcome }));

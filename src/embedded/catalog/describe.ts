@@ -1,11 +1,12 @@
 /** The DESCRIBE statements, with Spark's columns and sections. */
 import { SparkError } from '../../core/errors.ts';
+import { redacted } from '../../core/secrets.ts';
 import { StructField, StructType } from '../../core/types.ts';
 import type { Name, Statement } from '../../parser/index.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { columnIndex } from './checks.ts';
 import { CATALOG, shown } from './entries.ts';
-import { redacted, result } from './results.ts';
+import { result } from './results.ts';
 import type { SessionCatalog, Stored } from './session-catalog.ts';
 import { asUri } from './show.ts';
 import { locationOf } from './stored-plans.ts';

@@ -1,11 +1,12 @@
 /** The SHOW statements, with Spark's columns. */
 import { SparkError } from '../../core/errors.ts';
+import { redacted } from '../../core/secrets.ts';
 import { quoteIfNeeded, type StructField } from '../../core/types.ts';
 import { families } from '../../functions/registry.ts';
 import type { Name, Statement } from '../../parser/index.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { CATALOG, type Entry, fullName, GLOBAL_TEMP, shown, type TableId } from './entries.ts';
-import { KEYS_AND_VALUES, redacted, result } from './results.ts';
+import { KEYS_AND_VALUES, result } from './results.ts';
 import type { SessionCatalog, ViewStore } from './session-catalog.ts';
 
 /** Whether the text fits a pattern of `*` and `.`. Only the last `*` is tried again, so no pattern takes long. */

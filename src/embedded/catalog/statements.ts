@@ -1,6 +1,7 @@
 /** Runs each statement that is no query. The engine loads this on first use. */
 
 import { notImplemented, SparkError } from '../../core/errors.ts';
+import { redacted } from '../../core/secrets.ts';
 import { StructType } from '../../core/types.ts';
 import type { ExecuteOptions } from '../../engine/engine.ts';
 import { type Name, parseStatement, type Statement } from '../../parser/index.ts';
@@ -18,7 +19,7 @@ import { CATALOG } from './entries.ts';
 import { insert } from './insert.ts';
 import { maintain } from './maintenance.ts';
 import { listPartitions } from './partitions.ts';
-import { KEYS_AND_VALUES, redacted, result } from './results.ts';
+import { KEYS_AND_VALUES, result } from './results.ts';
 import { type SessionCatalog, WAREHOUSE_DIR } from './session-catalog.ts';
 import { matching, nameList, showCreateTable, showFunctions, showProperties, showTables } from './show.ts';
 import { createTable, drop, truncate, writeTable } from './tables.ts';

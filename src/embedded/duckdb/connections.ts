@@ -2,6 +2,11 @@ import duckdb from '@duckdb/node-bindings';
 
 const MAX_IDLE = 8;
 
+export interface Lease {
+  readonly connection: duckdb.Connection;
+  release(): void;
+}
+
 /** A pool of connections. A statement has one to itself until its last row is read. */
 export class Connections {
   readonly #database: duckdb.Database;
@@ -11,11 +16,12 @@ export class Connections {
     this.#database = database;
   }
 
-  async take(): Promise<duckdb.Connection> {
-    return this.#idle.pop() ?? duckdb.connect(this.#database);
+  async lease(): Promise<Lease> {
+    const connection = this.#idle.pop() ?? (await duckdb.connect(this.#database));
+    return { connection, release: () => this.#release(connection) };
   }
 
-  release(connection: duckdb.Connection): void {
+  #release(connection: duckdb.Connection): void {
     if (this.#idle.length < MAX_IDLE) this.#idle.push(connection);
     else duckdb.disconnect_sync(connection);
   }

@@ -8,6 +8,7 @@ import { interruptForExit, mayBlockExit } from './native-calls.ts';
 import type { Query } from './query.ts';
 import { type Resources, RunningQuery } from './running-query.ts';
 import { Scratch } from './scratch.ts';
+import { WatchedConnections } from './watched-connections.ts';
 
 const DRIVER_MEMORY = bytesSetting('spark.driver.memory', '1g');
 
@@ -69,6 +70,7 @@ export class Database {
     this.#registrar = registrar;
     this.#resources = {
       connections: new Connections(native),
+      watched: new WatchedConnections(native, scratch),
       callbacks: new Callbacks(registrar),
       scratch,
       newTableName: () => `table_${tables++}`,
@@ -114,8 +116,9 @@ export class Database {
 
   async #release(): Promise<void> {
     await Promise.allSettled([...this.#queries].map((query) => query.close()));
-    const { connections, scratch } = this.#resources;
+    const { connections, watched, scratch } = this.#resources;
     connections.close();
+    watched.close();
     duckdb.disconnect_sync(this.#registrar);
     duckdb.close_sync(this.#native);
     scratch.remove();

@@ -3,10 +3,18 @@ import type { Datum } from '../../core/datum.ts';
 import type { SparkError } from '../../core/errors.ts';
 import type { StructType } from '../../core/types.ts';
 import type { SqlHost } from '../../functions/sql/context.ts';
+import type { Profile } from './profile.ts';
 import type { Scratch } from './scratch.ts';
 
 /** Reads DuckDB's message about a failure, and gives the error in the user's terms if it knows that failure. */
 export type ErrorExplainer = (message: string) => SparkError | undefined | Promise<SparkError | undefined>;
+
+/** Hears how the statements of a query go. */
+export interface Watcher {
+  onProgress(fraction: number): void;
+  /** With this, each statement is profiled. */
+  readonly onProfile?: (profile: Profile) => void;
+}
 
 /**
  * One action's use of DuckDB: its statements, and the tables, callbacks and errors that their SQL refers to. Every
@@ -28,6 +36,8 @@ export interface Query extends SqlHost {
   scratchPath(): string;
   /** Lets a source put its own failures into words. It is asked before the general translation. */
   explainErrors(explainer: ErrorExplainer): void;
+  /** Reports on the statements that start from now on. */
+  watch(watcher: Watcher): void;
   /** Registers work for `close`, which does the latest first. */
   defer(cleanUp: () => void | Promise<void>): void;
   /** Stops what still runs and frees everything. */

@@ -12,18 +12,20 @@ import type { CallbackOptions, RowCallback, TypedSql } from '../../functions/sql
 import { fieldName, sqlType } from '../../functions/sql/dialect.ts';
 import { Appender } from './appender.ts';
 import type { Callbacks } from './callbacks.ts';
-import type { Connections } from './connections.ts';
+import type { Connections, Lease } from './connections.ts';
 import { Cursor, checkColumns } from './cursor.ts';
 import { Failures } from './failures.ts';
 import { CHUNK_ROWS, storedFields } from './logical-types.ts';
 import { type Caller, nativeCall } from './native-calls.ts';
-import type { ErrorExplainer, Query } from './query.ts';
+import type { ErrorExplainer, Query, Watcher } from './query.ts';
 import { readChunk } from './read-vectors.ts';
 import type { Scratch } from './scratch.ts';
+import type { WatchedConnections } from './watched-connections.ts';
 
 /** What the queries of one database share. */
 export interface Resources {
   readonly connections: Connections;
+  readonly watched: WatchedConnections;
   readonly callbacks: Callbacks;
   readonly scratch: Scratch;
   newTableName(): string;
@@ -45,6 +47,7 @@ export class RunningQuery implements Query, Caller {
   readonly #cleanUps: (() => void | Promise<void>)[] = [];
   /** For each statement under way, what waits for its end once the query is stopped. */
   readonly #statements = new Set<() => Promise<unknown>>();
+  #watcher?: Watcher;
   #closed?: Promise<void>;
 
   constructor(resources: Resources, signal?: AbortSignal) {
@@ -122,6 +125,10 @@ export class RunningQuery implements Query, Caller {
     this.#failures.explainers.push(explainer);
   }
 
+  watch(watcher: Watcher): void {
+    this.#watcher = watcher;
+  }
+
   defer(cleanUp: () => void | Promise<void>): void {
     this.#cleanUps.push(cleanUp);
   }
@@ -156,17 +163,17 @@ export class RunningQuery implements Query, Caller {
     return this.#failures.explain(error as Error);
   }
 
-  async #begin(sql: string): Promise<{ connection: duckdb.Connection; release: () => void }> {
-    const { connections, scratch } = this.#resources;
+  async #begin(sql: string): Promise<Lease> {
+    const { connections, watched, scratch } = this.#resources;
     if (this.signal.aborted) throw this.#canceled();
     if (DEBUG_SQL) console.error(`${sql};`);
-    const connection = await connections.take();
+    const lease = await (this.#watcher ? watched.lease(sql, this.#watcher) : connections.lease());
     const slow = scratch.made ? undefined : setTimeout(() => scratch.tryToMake(), SLOW_MS).unref();
     const release = (): void => {
       clearTimeout(slow);
-      connections.release(connection);
+      lease.release();
     };
-    return { connection, release };
+    return { connection: lease.connection, release };
   }
 
   async #withConnection<T>(sql: string, use: (connection: duckdb.Connection) => Promise<T>): Promise<T> {

@@ -26,6 +26,7 @@ export type ReadFrame = (dataset: Dataset, signal: AbortSignal) => AsyncIterable
 const MAX_STAGE_ATTEMPTS = 8;
 
 let nextJobId = 0;
+let nextStageId = 0;
 
 export function allPartitions({ partitions }: Dataset): number[] {
   return Array.from({ length: partitions }, (_, partition) => partition);
@@ -37,6 +38,8 @@ export class JobRun {
   readonly #controller = new AbortController();
   readonly #ended = new Promise((resolve) => this.signal.addEventListener('abort', resolve));
   readonly #readFrame: ReadFrame | undefined;
+  /** The stage of this job that wrote each dataset, or that was skipped for it. */
+  readonly #producers = new Map<Dataset, number>();
 
   constructor(resources: Resources, readFrame?: ReadFrame) {
     this.resources = resources;
@@ -56,6 +59,15 @@ export class JobRun {
     return error instanceof SparkError && error.condition !== 'OPERATION_CANCELED' ? 'failed' : 'cancelled';
   }
 
+  newStageId(target: Dataset | undefined): number {
+    if (target) this.#producers.set(target, nextStageId);
+    return nextStageId++;
+  }
+
+  stagesProducing(inputs: readonly Dataset[]): number[] {
+    return inputs.flatMap((input) => this.#producers.get(input) ?? []);
+  }
+
   /** Makes sure that these partitions of a stage's input exist. */
   async provide(input: Dataset, partitions: readonly number[]): Promise<void> {
     const { definition } = input;
@@ -64,7 +76,16 @@ export class JobRun {
     if (definition.kind === 'frame') return this.#complete(production, [0], () => this.#storeFrame(input, production));
     const tasks = definition.kind === 'shuffle' ? allPartitions(definition.parent) : partitions;
     if (tasks.every((task) => production.outputs.has(task))) {
-      return publish('stageSkipped', { jobId: this.id, name: input.label });
+      if (this.#producers.has(input)) return;
+      const [output, { label }] =
+        definition.kind === 'shuffle' ? (['shuffle', definition.parent] as const) : (['cache', input] as const);
+      return publish('stageSkipped', {
+        jobId: this.id,
+        stageId: this.newStageId(input),
+        name: label,
+        tasks: tasks.length,
+        output,
+      });
     }
     if (definition.kind === 'truncated') {
       const message = `A partition of a local checkpoint of ${input.label} is lost, and its lineage is gone. Use checkpoint() to keep it in a lasting folder.`;

@@ -1,7 +1,7 @@
 /** Runs jobs on executor processes of this machine. Nothing is started or created before the first task. */
 import { setMaxListeners } from 'node:events';
-import { SparkError } from '../../core/errors.ts';
-import { publish } from '../../core/events.ts';
+import { SparkError, userCall } from '../../core/errors.ts';
+import { isWatchedInDetail, publish } from '../../core/events.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { Dataset, Job, JobOptions, JobResult } from '../../engine/job.ts';
 import { resultStage, type Stage } from '../../engine/job-stages.ts';
@@ -141,7 +141,8 @@ export class Scheduler {
     setMaxListeners(0, job.signal);
     signal?.addEventListener('abort', cancel);
     this.#jobs.add(job);
-    publish('jobStart', { jobId: job.id, description, group });
+    const place = isWatchedInDetail() ? userCall(options.origin).place : undefined;
+    publish('jobStart', { jobId: job.id, description, group, place });
     try {
       await work(job);
       publish('jobEnd', { jobId: job.id, outcome: 'succeeded' });

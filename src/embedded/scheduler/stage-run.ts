@@ -4,7 +4,7 @@ import { publish } from '../../core/events.ts';
 import type { Dataset } from '../../engine/job.ts';
 import type { Stage } from '../../engine/job-stages.ts';
 import { mergeAccumulatorUpdates } from '../../executor/accumulator.ts';
-import { failureError } from '../../executor/failure.ts';
+import { failureError, failureText } from '../../executor/failure.ts';
 import { localFilePaths } from '../../executor/spark-files.ts';
 import type { InputPartition } from '../../executor/stage.ts';
 import type { BlockList } from './block-files.ts';
@@ -17,10 +17,8 @@ import type { Production } from './store.ts';
 /** A task of a job that has ended gets this long to finish, which is cheaper than starting another executor. */
 const KILL_GRACE_MS = 100;
 
-let nextStageId = 0;
-
 export class StageRun {
-  readonly #id = nextStageId++;
+  readonly #id: number;
   readonly #job: JobRun;
   readonly #stage: Stage;
   /** The shuffle or the persisted dataset that the stage writes. The last stage of a job has none. */
@@ -29,17 +27,24 @@ export class StageRun {
   readonly #busy = new Set<ExecutorProcess>();
 
   constructor(job: JobRun, stage: Stage, target: Dataset | undefined, production: Production) {
+    this.#id = job.newStageId(target);
     this.#job = job;
     this.#stage = stage;
     this.#target = target;
     this.#production = production;
   }
 
+  get #output(): 'shuffle' | 'cache' | 'result' {
+    return this.#stage.program.output.kind === 'shuffle' ? 'shuffle' : this.#target ? 'cache' : 'result';
+  }
+
   /** Resolves when every task has ended. One that found its input lost leaves no output. */
   async run(tasks: readonly number[], reads: readonly (readonly InputPartition[])[]): Promise<void> {
     const job = this.#job;
     const identity = { jobId: job.id, stageId: this.#id };
-    publish('stageStart', { ...identity, name: this.#stage.dataset.label, tasks: tasks.length });
+    const { dataset, steps, inputs } = this.#stage;
+    const shape = { steps, parents: job.stagesProducing(inputs), output: this.#output };
+    publish('stageStart', { ...identity, ...shape, name: dataset.label, tasks: tasks.length });
     let killer: NodeJS.Timeout | undefined;
     const onAbort = (): void => {
       killer = setTimeout(() => {
@@ -87,7 +92,7 @@ export class StageRun {
       publish('taskEnd', { ...identity, outcome: 'succeeded', metrics: reply.metrics });
     } else {
       removeFile(request.outputPath);
-      const error = reply.kind === 'failed' ? reply.failure.message : 'An input of the task was lost.';
+      const error = reply.kind === 'failed' ? failureText(reply.failure) : 'An input of the task was lost.';
       publish('taskEnd', { ...identity, outcome: this.#job.signal.aborted ? 'cancelled' : 'failed', error });
     }
     return reply;
@@ -129,7 +134,7 @@ export class StageRun {
       inputs,
       broadcasts: new Map(broadcasts.map((data) => [data.id, store.share(data, 0, [data.bytes])])),
       files: localFilePaths(),
-      outputPath: scratch.newPath(program.output.kind === 'shuffle' ? 'shuffle' : this.#target ? 'cache' : 'result'),
+      outputPath: scratch.newPath(this.#output),
     };
   }
 
