@@ -31,11 +31,17 @@ const contentOf = (path: string): Buffer => readFileSync(existingPath(path));
 export async function run(args: string[]): Promise<void> {
   const { values } = parseOptions({ args, options: OPTIONS });
   const { port, host, 'token-file': tokenFile, 'tls-cert': cert, 'tls-key': key } = values;
-    if (!cert !== !key) throw new UsageError('--tls-cert and --tls-key go together.');
+  if (!cert !== !key) throw new UsageError('--tls-cert and --tls-key go together.');
   const token = tokenFile ? contentOf(tokenFile).toString().trim() : process.env.SPARK_CONNECT_AUTHENTICATE_TOKEN;
   if (tokenFile && !token) throw new UsageError(`The token file '${tokenFile}' is empty.`);
   const tls = cert && key ? { cert: contentOf(cert), key: contentOf(key) } : undefined;
-  const server = await startServer({ host, port: portOf(port), token, tls, settings: { [UI_ENABLED.key]: 'true', ...sessionSettings(values) } });
+  const server = await startServer({
+    host,
+    port: portOf(port),
+    token,
+    tls,
+    settings: { [UI_ENABLED.key]: 'true', ...sessionSettings(values) },
+  });
   console.log(`Serving Spark Connect at sc://${server.authority}${tls ? '/;use_ssl=true' : ''}`);
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => server.close().then(() => process.exit()));
 }

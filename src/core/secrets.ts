@@ -25,7 +25,10 @@ export function redacted(entries: Iterable<readonly [string, string]>): [string,
 }
 
 /** What follows a key in `key=value`, `key: 'value'` and `('key', 'value')`. */
-const VALUE = new RegExp(String.raw`((?:['"]\s*,|['"\x60]?\s*[=:])\s*)(?:${QUOTED.source})|(\s*=\s*)[^\s'";&,)]+`, 'ys');
+const VALUE = new RegExp(
+  String.raw`((?:['"]\s*,|['"\x60]?\s*[=:])\s*)(?:${QUOTED.source})|(\s*=\s*)[^\s'";&,)]+`,
+  'ys',
+);
 
 /** Free text, such as SQL or an error, without the passwords of its URLs and the values of its secret keys. */
 export function maskSecrets(text: string): string {

@@ -190,7 +190,13 @@ export class StreamingJob {
     const completed = { ...info, processingDelay, totalDelay: info.schedulingDelay + processingDelay };
     tell(listeners, (listener) => listener.onBatchCompleted?.(completed));
     publish('streamBatch', {
-      streamId: this.#streamId, batchId: plan.number, inputRows: info.numRecords, inputRate: (info.numRecords * 1000) / this.#job.interval, processingTime: processingDelay, schedulingDelay: info.schedulingDelay });
+      streamId: this.#streamId,
+      batchId: plan.number,
+      inputRows: info.numRecords,
+      inputRate: (info.numRecords * 1000) / this.#job.interval,
+      processingTime: processingDelay,
+      schedulingDelay: info.schedulingDelay,
+    });
     this.#progress.fire();
   }
 
