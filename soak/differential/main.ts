@@ -33,7 +33,7 @@ const INCOMPARABLE =
   /^(rand|uniform|uuid|shuffle|current_|now$|localtimestamp|curdate|version|spark_partition|monotonically|input_file|session_user|user$|aes_encrypt|histogram_numeric)/;
 /** Names that Spark's SQL does not have, or has only in FROM. */
 const INTERNAL =
-  /^(get_item|get_field|time_windows|session_bounds|json_tuple_rows|variant_(members|explode)|timestamp_(add|diff))/;
+  /^(product$|varchar_checked|get_item|get_field|time_windows|session_bounds|json_tuple_rows|variant_(members|explode)|timestamp_(add|diff))/;
 /** A huge count makes either engine run out of memory. */
 const SIZED = /\b(repeat|space|[lr]pad|array_repeat|array_insert|sequence|format_number|stack|window)\(/;
 const HUGE = /\d{6}|e\d|Infinity/;
