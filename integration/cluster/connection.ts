@@ -33,7 +33,7 @@ export function connectionTests(url: string): void {
     await using spark = await SparkSession.builder.remote(url).create();
     const endless = spark.range(0, 1e15, 1, 4).where('hash(id) = 1 AND id < 0 OR xxhash64(id) = 1');
     await assert.rejects(endless.count({ signal: AbortSignal.timeout(2000) }), { condition: 'OPERATION_CANCELED' });
-    assert.equal(await spark.range(0, 10, 1, 4).count(), 10);
+    assert.equal(await spark.range(0, 10, 1, 4).count({ signal: AbortSignal.timeout(60_000) }), 10);
   });
 
   test('a wrong token is refused, and appears nowhere', { skip: !url.includes('token=') }, async () => {

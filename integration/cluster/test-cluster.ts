@@ -8,3 +8,5 @@ const cluster = given ? undefined : await startCluster({ token: crypto.randomUUI
 export const url = given ?? cluster.url;
 
 after(() => cluster?.stop());
+// Exiting takes the daemons along, which dying of a signal would not.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));

@@ -65,6 +65,27 @@ function releaseOperation(session: RemoteSession, operationId: string, [pause, .
   });
 }
 
+function showsRunning({ responseType: content }: ExecutePlanResponse): boolean {
+  return content.case === 'executionProgress' ? content.value.stages.length > 0 : content.case !== undefined;
+}
+
+/** Spark cancels only the jobs that a query has submitted. One that it is still preparing would run on with no owner. */
+function releaseOnceRunning(session: RemoteSession, operationId: string, pauses: readonly number[]): void {
+  session.inBackground(async ({ timeoutMs }) => {
+    const watch = new AbortController();
+    try {
+      const responses = session.client.reattachExecute(
+        { ...session.identity, operationId },
+        { timeoutMs, signal: watch.signal },
+      );
+      for await (const response of responses) if (showsRunning(response)) break;
+    } finally {
+      watch.abort();
+      releaseOperation(session, operationId, pauses);
+    }
+  });
+}
+
 function withoutAccumulators(response: ExecutePlanResponse, session: RemoteSession): ExecutePlanResponse {
   const gathered = response.observedMetrics.find(({ name }) => name === '__python_accumulator__');
   if (!gathered) return response;
@@ -83,16 +104,18 @@ export async function* execution(
   const controller = new AbortController();
   const description = options.description ?? (operation.case === 'root' ? 'query' : 'command');
   const progress = options.isQuiet ? undefined : new Progress(description, options.group);
+  let isBeingPlanned = operation.case === 'root';
   const release = (): void => {
     if (controller.signal.aborted) return;
     controller.abort();
-    releaseOperation(session, operationId, RELEASE_PAUSES_MS);
+    (isBeingPlanned ? releaseOnceRunning : releaseOperation)(session, operationId, RELEASE_PAUSES_MS);
   };
   options.signal?.addEventListener('abort', release);
   let rows = 0n;
   try {
     for await (const response of resumedResponses(session, operation, operationId, controller.signal)) {
       const { responseType: content } = response;
+      isBeingPlanned &&= !showsRunning(response);
       if (content.case === 'executionProgress') progress?.update(content.value);
       if (content.case === 'arrowBatch') {
         if ((content.value.startOffset ?? rows) !== rows) {
@@ -104,6 +127,7 @@ export async function* execution(
     }
     progress?.end('succeeded');
   } catch (error) {
+    isBeingPlanned = false;
     const failure = await session.failure(error, options);
     if (!options.signal?.aborted) progress?.end('failed', String(failure));
     throw failure;
