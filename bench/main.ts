@@ -49,6 +49,10 @@ async function wholeProcess(command: Command, contestant: string, input: unknown
 /** Gives what went wrong. */
 async function run(name: string): Promise<string[]> {
   const workload: Workload = (await import(pathToFileURL(files[name]).href)).default;
+  return contest(name, workload).finally(workload.finish);
+}
+
+async function contest(name: string, workload: Workload): Promise<string[]> {
   console.log(`\n${name}: ${workload.summary}`);
   const input = await workload.prepare({ scale, queries: values.queries && resolve(values.queries) });
   if (typeof input === 'string') {

@@ -70,13 +70,13 @@ def frame_step(name: str, build: Callable[[], DataFrame]) -> Step:
     return Step(name, run, lambda result: frame_answer(*result))
 
 
-def start_session(uses_rdds: bool) -> SparkSession:
+def start_session(uses_rdds: bool, settings: dict) -> SparkSession:
     """Under `npm run cluster` it is a client of the Connect server, or for RDDs an application of the same size."""
     master, remote = os.environ.get("FAISCA_CLUSTER_MASTER"), os.environ.pop("SPARK_REMOTE", None)
     if master and not uses_rdds:
         return SparkSession.builder.remote(remote).config("spark.sql.session.timeZone", "UTC").getOrCreate()
     cores = {"spark.cores.max": "2", "spark.executor.cores": "1"} if master else {}
-    spark = SparkSession.builder.master(master or "local[2]").config(map=SETTINGS | cores).getOrCreate()
+    spark = SparkSession.builder.master(master or "local[2]").config(map=SETTINGS | cores | settings).getOrCreate()
     spark.sparkContext.setLogLevel("ERROR")
     return spark
 
@@ -93,12 +93,12 @@ def start_server(name: str) -> str:
     return server.stdout.readline().split()[-1]
 
 
-def measure(contestant: Callable[[SparkSession, Any], list[Step]]) -> None:
+def measure(contestant: Callable[[SparkSession, Any], list[Step]], settings: dict | None = None) -> None:
     with open(sys.argv[1]) as file:
         job = json.load(file)
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     if job["contestant"] == "spark":
-        spark = start_session(uses_rdds="sparkContext" in inspect.getsource(sys.modules[contestant.__module__]))
+        spark = start_session(uses_rdds="sparkContext" in inspect.getsource(sys.modules[contestant.__module__]), settings=settings or {})
     else:
         os.environ["SPARK_REMOTE"] = start_server(job["contestant"])
         spark = SparkSession.builder.config("spark.sql.session.timeZone", "UTC").getOrCreate()

@@ -32,6 +32,8 @@ export interface Workload<Input = unknown> {
   readonly summary: string;
   /** Makes the data, and gives the JSON that every contestant gets. A string is the reason to skip the workload. */
   prepare(options: Options): Promise<Input | string>;
+  /** Stops what `prepare` started. */
+  finish?(): Promise<void>;
   /** Without them, the PySpark program is the contestant on our server and on Sail's, as it is on Spark. */
   readonly contestants?: { readonly faisca: Contestant<Input> } & Readonly<Record<string, Contestant<Input>>>;
   /** Spark's program, in bench/workloads. It passes its steps to `measure` of harness/spark_peer.py. */

@@ -2,12 +2,13 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { spark } from '../../test/session.ts';
 import { startMariadb } from '../servers/mariadb.ts';
-import { accessTo, sqlSuite } from './sql-suite.ts';
+import { accessTo } from './access.ts';
+import { sqlSuite } from './sql-suite.ts';
 
 const server = await startMariadb('--innodb-flush-log-at-trx-commit=0');
 after(() => server.stop());
 const { run } = server;
-const { read, write } = accessTo(server);
+const { read, write } = accessTo(server, spark);
 
 sqlSuite(server, {
   caselessText: 'VARCHAR(9) COLLATE utf8mb4_general_ci',

@@ -1,12 +1,14 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
+import { spark } from '../../test/session.ts';
 import { startPostgres } from '../servers/postgres.ts';
-import { accessTo, sqlSuite } from './sql-suite.ts';
+import { accessTo } from './access.ts';
+import { sqlSuite } from './sql-suite.ts';
 
 const server = await startPostgres();
 after(() => server.stop());
 const { run } = server;
-const { read, write } = accessTo(server);
+const { read, write } = accessTo(server, spark);
 
 await run("CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level1', deterministic = false)");
 sqlSuite(server, {

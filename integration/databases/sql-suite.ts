@@ -11,14 +11,8 @@ import fc from 'fast-check';
 import { printed } from '../../test/printed.ts';
 import { createSession, remote, spark } from '../../test/session.ts';
 import type { SqlServer } from '../servers/server.ts';
+import { accessTo } from './access.ts';
 import { killWriter } from './killed-writer.ts';
-
-export function accessTo({ url, user, password }: SqlServer) {
-  const read = (table: string, options = {}, session = spark) =>
-    session.read.jdbc(url, table, { user, password, ...options });
-  const write = (frame, table: string, options = {}) => frame.write.jdbc(url, table, { user, password, ...options });
-  return { read, write };
-}
 
 interface Particulars {
   /** A text type that ignores case. */
@@ -31,7 +25,7 @@ interface Particulars {
 
 export function sqlSuite(server: SqlServer, { caselessText, loadingSessions, otherSessions }: Particulars) {
   const { url, user, password, run } = server;
-  const { read, write } = accessTo(server);
+  const { read, write } = accessTo(server, spark);
   const people = (...rows) => spark.createDataFrame(rows, 'id int, name string');
   const rowsIn = async (table: string) => (await run(`SELECT * FROM ${table} ORDER BY 1`)).map((row) => row.join(' '));
   const leftovers = () => run("SELECT table_name FROM information_schema.tables WHERE table_name LIKE 'faisca_tmp%'");

@@ -60,7 +60,7 @@ function parseType(text: string): DataType {
 }
 
 /** The commonest constants, which are not worth a trip to the engine. */
-function plainValue(node: Typed): Datum | undefined {
+export function plainValue(node: Typed): Datum | undefined {
   if (node.kind === 'constant') return node.value;
   const [child] = node.args;
   if (node.kind !== 'apply' || node.name !== 'cast' || child.kind !== 'constant') return undefined;

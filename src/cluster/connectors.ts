@@ -1,23 +1,35 @@
 /** Connectors on a cluster: Spark sees only our tasks, so it needs no jar and is told no password. */
-import type { Settings } from '../core/settings.ts';
-import { isConnector } from '../engine/connector.ts';
+import { type ConnectorContext, isConnector } from '../engine/connector.ts';
 import { parseStatement } from '../parser/index.ts';
 import { tokenize } from '../parser/lexer.ts';
 import type { Command } from '../plan/command.ts';
-import type { MapBatches, Read } from '../plan/plan.ts';
+import type { Plan } from '../plan/plan.ts';
 import { tablePath } from '../protocol/messages.ts';
 
-/** Spark finds a cached frame by its plan, so a read must be encoded the same way each time. */
-const scans = new WeakMap<Read, MapBatches>();
+type Step = Extract<Plan, { input: Plan }>;
 
-export async function connectorScan(read: Read, settings: Settings, signal?: AbortSignal): Promise<MapBatches> {
-  if (!scans.has(read)) {
-    const { openTable, scanPlan } = await import('../engine/connector-run.ts');
-    const table = await openTable(read, { settings, signal });
-    const splits = await table.splits({ columns: [...table.schema.fields.keys()], filters: [] }, { settings, signal });
-    if (!scans.has(read)) scans.set(read, scanPlan(table.tasks, splits, table.schema));
+/** The steps that have no connector's read below them, before any join. */
+const ordinary = new WeakSet<Plan>();
+const persisted = new WeakSet<Plan>();
+
+/** Spark serves a query from its cache only if the query holds that very plan, so nothing is pushed into it. */
+export function notePersisted(plan: Plan): void {
+  persisted.add(plan);
+}
+
+/** Where a chain of steps ends in a connector's read, a copy that ends in the tasks that do the reading. */
+export async function withConnectorScan(top: Plan, context: ConnectorContext): Promise<Plan> {
+  const steps: Step[] = [];
+  let leaf = top;
+  for (; 'input' in leaf && !ordinary.has(leaf); leaf = leaf.input) steps.push(leaf);
+  if (leaf.kind !== 'read' || leaf.streaming || !isConnector(leaf.format)) {
+    for (const step of steps) ordinary.add(step);
+    return top;
   }
-  return scans.get(read)!;
+  const { scanFor } = await import('./connector-scans.ts');
+  const isCached = [leaf, ...steps].some((node) => persisted.has(node));
+  const scan: Plan = { ...(await scanFor(isCached ? leaf : top, leaf, context)), planId: leaf.planId };
+  return steps.reduceRight<Plan>((input, step) => ({ ...step, input }), scan);
 }
 
 /** The command for `CREATE TEMPORARY VIEW … USING` a connector, or nothing for any other statement. */

@@ -1,6 +1,5 @@
 import { internalError } from '../core/errors.ts';
 import { StructType } from '../core/types.ts';
-import { isConnector } from '../engine/connector.ts';
 import type { JobOptions } from '../engine/job.ts';
 import type { UdfCall } from '../plan/expression.ts';
 import type { External, Local, MapBatches, Plan, Read } from '../plan/plan.ts';
@@ -9,7 +8,7 @@ import { type EncodingSession, PlanEncoder } from '../protocol/encode-plan.ts';
 import type { ExpressionMessage, Relation, RelationContent } from '../protocol/messages.ts';
 import type { RemoteSession, RequestOptions } from './client/remote-session.ts';
 import type { Closures } from './closures.ts';
-import { connectorScan } from './connectors.ts';
+import { withConnectorScan } from './connectors.ts';
 import type { LocalRows } from './local-rows.ts';
 import { readOptions } from './safe-options.ts';
 import { pinnedExpressionText, pinnedQueryText, pinnedTableName } from './views.ts';
@@ -66,12 +65,12 @@ export class Encoding implements EncodingSession {
     return this.#services.localRows.encode(node);
   }
 
+  substitute(plan: Plan): Promise<Plan> {
+    return withConnectorScan(plan, { settings: this.#services.session.settings, signal: this.options.signal });
+  }
+
   async read(node: Read): Promise<RelationContent> {
     const { format, paths, schema, streaming } = node;
-    if (isConnector(format) && !streaming) {
-      return (await this.relation(await connectorScan(node, this.#services.session.settings, this.options.signal)))
-        .relType;
-    }
     const source = { format, paths: [...paths], options: readOptions(node), schema: schema?.json() };
     return { case: 'read', value: { readType: { case: 'dataSource', value: source }, isStreaming: streaming } };
   }

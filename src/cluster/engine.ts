@@ -21,7 +21,7 @@ import { commandExecution, execution } from './client/execution.ts';
 import { RemoteSession } from './client/remote-session.ts';
 import { batchesOf, outcomeOf, rowsOf } from './client/results.ts';
 import type { Closures } from './closures.ts';
-import { connectorView } from './connectors.ts';
+import { connectorView, notePersisted } from './connectors.ts';
 import { Encoding, type EncodingServices, ServerRows, schemaOf } from './encoding.ts';
 import { placeFailure } from './failing-step.ts';
 import { LocalRows } from './local-rows.ts';
@@ -206,6 +206,7 @@ class ClusterEngine implements Engine, JobEngine {
       }
       case 'persist':
       case 'unpersist': {
+        notePersisted(command.input);
         const level = command.kind === 'persist' ? { storageLevel: storageLevel(command.storageLevel) } : {};
         const value = { relation: await encoding.relation(command.input), ...level };
         await this.#session.analyze({ case: command.kind, value }, encoding.options);

@@ -11,6 +11,8 @@ export type PinnedViews = ReadonlyMap<string, Plan>;
 
 /** What only the session knows: its views, its uploads, and how foreign code runs. */
 export interface EncodingSession {
+  /** The plan that is encoded in the place of this one, which is mostly itself. */
+  substitute(plan: Plan): Promise<Plan>;
   tableName(name: readonly string[], views: PinnedViews): readonly string[];
   queryText(text: string, views: PinnedViews): string;
   expressionText(text: string, views: PinnedViews): string;
@@ -49,7 +51,8 @@ export class PlanEncoder {
     await undefined;
     const known = this.#encoded.get(views) ?? new Map<Plan, Relation>();
     this.#encoded.set(views, known);
-    if (!known.has(plan)) known.set(plan, await this.#step(plan, views, plan.origin ?? outerOrigin));
+    if (!known.has(plan))
+      known.set(plan, await this.#step(await this.#session.substitute(plan), views, plan.origin ?? outerOrigin));
     return known.get(plan)!;
   }
 

@@ -1,5 +1,5 @@
 /** Walks BSON where it lies. An element is a type byte, a name that ends in zero, and a value. */
-import { type Driver, EXACT_VALUES } from './target.ts';
+import { internalError } from '../../core/errors.ts';
 
 export const DOUBLE = 1;
 export const STRING = 2;
@@ -68,28 +68,56 @@ export class FieldFinder<T> {
   }
 }
 
-export function decimalTextAt({ Decimal128 }: Driver, bytes: Buffer, at: number): string {
-  return new Decimal128(bytes.subarray(at, at + 16)).toString();
+const DECIMAL_BIAS = 6176;
+
+/** The digits of a Decimal128 as a safe integer, or NaN where they are more, or it is no number. */
+export function shortCoefficient(bytes: Buffer, at: number): number {
+  const top = int32(bytes, at + 12);
+  const isShort =
+    (top & 0x60000000) !== 0x60000000 &&
+    (top & 0x1ffff) === 0 &&
+    int32(bytes, at + 8) === 0 &&
+    int32(bytes, at + 4) >>> 21 === 0;
+  return isShort ? (top < 0 ? -1 : 1) * int64(bytes, at) : Number.NaN;
 }
 
-/** A value as Extended JSON, in the relaxed form but for the numbers that it would round. */
-export function jsonAt({ BSON }: Driver, type: number, bytes: Buffer, at: number): string {
-  const value = bytes.subarray(at, pastValue(type, bytes, at));
-  const document = Buffer.concat([Buffer.of(0, 0, 0, 0, type, 0x76, 0), value, Buffer.of(0)]);
-  document.writeInt32LE(document.length);
-  const canonical = BSON.EJSON.serialize(BSON.deserialize(document, EXACT_VALUES), { relaxed: false });
-  return relaxed(canonical.v);
+/** The digits after the point of a Decimal128 that has a `shortCoefficient`. */
+export function decimalScale(bytes: Buffer, at: number): number {
+  return DECIMAL_BIAS - ((int32(bytes, at + 12) >> 17) & 0x3fff);
 }
 
-function relaxed(value: unknown): string {
-  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${value.map(relaxed).join(', ')}]`;
-  const entries = Object.entries(value);
-  const [key, inner] = entries.length === 1 ? entries[0] : [];
-  if (/^\$number(Int|Long|Double)$/.test(key ?? '') && Number.isFinite(Number(inner))) return inner;
-  if (key === '$date') {
-    const text = new Date(Number(inner.$numberLong)).toJSON();
-    return /^\d{4}-/.test(text) ? `{"$date": "${text}"}` : JSON.stringify(value);
+/** The Decimal128 of a safe unscaled value. */
+export function shortDecimal(unscaled: number, scale: number): Buffer {
+  const bytes = Buffer.allocUnsafe(16);
+  bytes.writeInt32LE(Math.abs(unscaled) | 0, 0);
+  bytes.writeInt32LE(Math.floor(Math.abs(unscaled) / 2 ** 32), 4);
+  bytes.writeInt32LE(0, 8);
+  bytes.writeInt32LE(((DECIMAL_BIAS - scale) << 17) | (unscaled < 0 ? 1 << 31 : 0), 12);
+  return bytes;
+}
+
+/** Documents that lie in one buffer. */
+export interface Reply {
+  readonly bytes: Buffer;
+  readonly starts: readonly number[];
+}
+
+function fieldAt(bytes: Buffer, start: number, names: RegExp): number {
+  for (let at = start + 4; bytes[at]; ) {
+    const value = pastName(bytes, at + 1);
+    if (names.test(bytes.toString('latin1', at + 1, value - 1))) return value;
+    at = pastValue(bytes[at], bytes, value);
   }
-  return `{${entries.map(([name, each]) => `${JSON.stringify(name)}: ${relaxed(each)}`).join(', ')}}`;
+  throw internalError('The reply of MongoDB holds no documents.');
+}
+
+/** Finds the documents in the server's answer to `aggregate` or `getMore`. */
+export function replyOf(bytes: Buffer): Reply {
+  const starts: number[] = [];
+  for (let at = fieldAt(bytes, fieldAt(bytes, 0, /^cursor$/), /^(first|next)Batch$/) + 4; bytes[at]; ) {
+    at = pastName(bytes, at + 1);
+    starts.push(at);
+    at += int32(bytes, at);
+  }
+  return { bytes, starts };
 }

@@ -5,6 +5,7 @@ import { type DataType, type DecimalType, type MapType, quoteIfNeeded, type Stru
 import { unscaledOf } from '../decimal-text.ts';
 import { BatchBuilder, type VectorBuilder } from '../vector-builder.ts';
 import * as B from './bson.ts';
+import { decimalTextAt, jsonAt } from './bson-text.ts';
 import type { Driver } from './target.ts';
 
 /** Adds the value of this BSON type at `at`, which is not null. Gives `false` where it does not fit. */
@@ -53,11 +54,11 @@ export class DocumentDecoder {
     this.#decodeFields = this.#fieldsDecoder(schema, '');
   }
 
-  batchOf(documents: readonly Buffer[]): Batch {
+  batchOf({ bytes, starts }: B.Reply): Batch {
     const builder = this.#builder;
-    for (const document of documents) {
-      this.#decodeFields(builder.columns, builder.length, document, 0);
-      builder.endRow(document.length);
+    for (const start of starts) {
+      this.#decodeFields(builder.columns, builder.length, bytes, start);
+      builder.endRow(B.int32(bytes, start));
     }
     return builder.take();
   }
@@ -91,7 +92,7 @@ export class DocumentDecoder {
     return (out, type, bytes, at) => {
       if (type === B.NULL || type === B.UNDEFINED) return out.null();
       if (decode(out, type, bytes, at) !== false) return;
-      const shown = B.jsonAt(this.#driver, type, bytes, at).slice(0, 80);
+      const shown = jsonAt(this.#driver, type, bytes, at).slice(0, 80);
       throw this.#mismatch(`The value ${shown} of the field ${path} does not fit ${target.sql()}.`);
     };
   }
@@ -119,20 +120,27 @@ export class DocumentDecoder {
         return (out, type, bytes, at) => {
           if (type === B.DOUBLE) return out.floating(bytes.readDoubleLE(at));
           if (type === B.DECIMAL && !this.#isInferred)
-            return out.floating(Number(B.decimalTextAt(this.#driver, bytes, at)));
+            return out.floating(Number(decimalTextAt(this.#driver, bytes, at)));
           const value = type === B.INT ? B.int32(bytes, at) : type === B.LONG ? B.int64(bytes, at) : Number.NaN;
           return Number.isSafeInteger(value) && out.floating(value);
         };
-      case 'decimal':
+      case 'decimal': {
+        const limit = 10 ** target.precision;
         return (out, type, bytes, at) => {
+          const short =
+            type === B.DECIMAL && B.decimalScale(bytes, at) === target.scale
+              ? B.shortCoefficient(bytes, at)
+              : Number.NaN;
+          if (Math.abs(short) < limit) return out.integer(short);
           const unscaled = this.#exactNumber(target, type, bytes, at);
           return unscaled !== undefined && out.big(unscaled);
         };
+      }
       case 'string':
         return (out, type, bytes, at) => {
           if (type === B.STRING) out.bytes(bytes, at + 4, at + 3 + B.int32(bytes, at));
           else if (type === B.OBJECT_ID) addObjectId(out, bytes, at);
-          else out.text(B.jsonAt(this.#driver, type, bytes, at));
+          else out.text(jsonAt(this.#driver, type, bytes, at));
         };
       case 'binary':
         return (out, type, bytes, at) => type === B.BINARY && out.bytes(bytes, at + 5, at + 5 + B.int32(bytes, at));
@@ -158,7 +166,7 @@ export class DocumentDecoder {
   }
 
   #exactNumber(target: DecimalType, type: number, bytes: Buffer, at: number): bigint | undefined {
-    if (type === B.DECIMAL) return unscaledOf(B.decimalTextAt(this.#driver, bytes, at), target);
+    if (type === B.DECIMAL) return unscaledOf(decimalTextAt(this.#driver, bytes, at), target);
     if (type === B.LONG) return unscaledOf(String(bytes.readBigInt64LE(at)), target);
     if (type === B.INT) return unscaledOf(String(B.int32(bytes, at)), target);
     return type === B.DOUBLE ? unscaledOf(String(bytes.readDoubleLE(at)), target) : undefined;

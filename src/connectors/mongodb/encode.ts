@@ -7,6 +7,8 @@ import { type DataType, quoteName, type StructType } from '../../core/types.ts';
 import { rowMaker } from '../../core/values/row-maker.ts';
 import type { Value } from '../../core/values/value.ts';
 import { decimalText } from '../decimal-text.ts';
+import { safeIntegers } from '../safe-integers.ts';
+import { shortDecimal } from './bson.ts';
 import { isOidStruct } from './decode.ts';
 import { ORIGIN } from './infer.ts';
 import { parseDocuments } from './shell-syntax.ts';
@@ -49,7 +51,7 @@ export class DocumentEncoder {
   }
 
   #nonNullReader(type: DataType, vector: Vector, name: string, origin: unknown): Reader<unknown> {
-    const { Binary, Double, ObjectId } = this.#driver;
+    const { Binary, Decimal128, Double, ObjectId } = this.#driver;
     const converted = <T>(convert: (datum: T) => unknown): Reader<unknown> => {
       const read = datumReader(type, vector);
       return (row) => convert(read(row) as T);
@@ -65,8 +67,11 @@ export class DocumentEncoder {
       case 'float':
       case 'double':
         return converted((value: number) => (Number.isInteger(value) ? new Double(value) : value));
-      case 'decimal':
-        return converted((unscaled: bigint) => this.#decimal(decimalText(unscaled, type.scale), name));
+      case 'decimal': {
+        const safe = safeIntegers(vector as FixedVector, 2);
+        const long = converted((unscaled: bigint) => this.#decimal(decimalText(unscaled, type.scale), name));
+        return (row) => (Number.isNaN(safe(row)) ? long(row) : new Decimal128(shortDecimal(safe(row), type.scale)));
+      }
       case 'string':
         if (origin === 'objectId')
           return converted((text: string) => (OBJECT_ID.test(text) ? new ObjectId(text) : text));

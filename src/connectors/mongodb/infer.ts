@@ -2,6 +2,7 @@
 import { SparkError } from '../../core/errors.ts';
 import * as T from '../../core/types.ts';
 import * as B from './bson.ts';
+import { decimalTextAt } from './bson-text.ts';
 import type { Driver } from './target.ts';
 
 /** In a field's metadata: what its strings or binaries were in MongoDB, so that a write restores them. */
@@ -36,8 +37,8 @@ export class Inference {
     this.#objectIdType = objectIdType;
   }
 
-  add(document: Buffer): void {
-    this.#addDocument(this.#root, document, 0);
+  add({ bytes, starts }: B.Reply): void {
+    for (const start of starts) this.#addDocument(this.#root, bytes, start);
   }
 
   schema(): T.StructType {
@@ -68,7 +69,11 @@ export class Inference {
     else if (type === B.LONG) shape.hasUnsafeLong ||= !Number.isSafeInteger(B.int64(bytes, start));
     else if (type === B.BINARY) shape.subtypes.add(bytes[start + 4]);
     else if (type === B.DECIMAL) {
-      const match = /^-?0*(\d*)\.?(\d*)(?:E(.+))?$/.exec(B.decimalTextAt(this.#driver, bytes, start));
+      const fits =
+        B.decimalScale(bytes, start) === shape.scale &&
+        Math.abs(B.shortCoefficient(bytes, start)) < 10 ** (shape.wholeDigits + shape.scale);
+      if (fits) return;
+      const match = /^-?0*(\d*)\.?(\d*)(?:E(.+))?$/.exec(decimalTextAt(this.#driver, bytes, start));
       const exponent = Number(match?.[3] ?? 0);
       shape.wholeDigits = Math.max(shape.wholeDigits, match ? match[1].length + exponent : Infinity);
       shape.scale = Math.max(shape.scale, match ? match[2].length - exponent : 0);

@@ -46,11 +46,9 @@ async function inferSchema(
   async function look(stages: readonly Document[], maxDocuments: number, maxBytes: number): Promise<boolean> {
     let [documents, bytes] = [0, 0];
     for await (const reply of mongo.documents(stages)) {
-      for (const document of reply) {
-        inference.add(document);
-        bytes += document.length;
-      }
-      documents += reply.length;
+      inference.add(reply);
+      bytes += reply.bytes.length;
+      documents += reply.starts.length;
       if (documents >= maxDocuments || bytes >= maxBytes) return true;
     }
     return false;

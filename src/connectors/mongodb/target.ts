@@ -9,6 +9,8 @@ import { optionalPackage } from '../../engine/connector-package.ts';
 import { SourceOptions } from '../../engine/options.ts';
 import type { Options } from '../../plan/plan.ts';
 
+import { type Reply, replyOf } from './bson.ts';
+
 export type Driver = typeof import('mongodb');
 
 export const TASKS: TaskModule = { specifier: '#dist/connectors/mongodb/tasks.entry.js', packages: ['mongodb'] };
@@ -163,7 +165,7 @@ export class Mongo {
   };
 
   /** The documents as BSON, a reply at a time. The server works on the next while the caller decodes this one. */
-  async *documents(pipeline: readonly Document[], options: AggregateOptions = {}): AsyncIterable<Buffer[]> {
+  async *documents(pipeline: readonly Document[], options: AggregateOptions = {}): AsyncIterable<Reply> {
     const cursor = this.collection.aggregate([...pipeline], {
       allowDiskUse: true,
       batchSize: REPLY_DOCUMENTS,
@@ -172,11 +174,14 @@ export class Mongo {
     });
     try {
       for (let more = cursor.hasNext(); await more; ) {
-        const documents = cursor.readBufferedDocuments() as unknown as Buffer[];
+        // Asking the cursor for each document would parse them all, which takes longer than the whole of our decoding.
+        const { documents } = cursor as unknown as { documents: { toBytes(): Buffer; clear(): void } };
+        const reply = replyOf(documents.toBytes());
+        documents.clear();
         more = cursor.hasNext();
         more.catch(() => {});
         await setImmediate();
-        yield documents;
+        yield reply;
       }
       this.#signal?.throwIfAborted();
     } finally {

@@ -24,7 +24,7 @@ export interface Job extends EncodeOptions {
 
 /** The server inserts these while the next is encoded. */
 const INSERTS_UNDER_WAY = 2;
-const INSERT_DOCUMENTS = 2048;
+const INSERT_DOCUMENTS = 1024;
 
 export async function* read(split: Split, { schema, signal }: TaskScope): AsyncIterable<Batch> {
   const mongo = await Mongo.open(split.target, signal);

@@ -4,7 +4,8 @@ import { isValid } from '../../core/batch/layout.ts';
 import { datumReader } from '../../core/batch/read.ts';
 import { civilOf, SECONDS_PER_DAY } from '../../core/datetime/calendar.ts';
 import type { DataType } from '../../core/types.ts';
-import { type ByteWriter, safeIntegers } from './byte-writer.ts';
+import { safeIntegers } from '../safe-integers.ts';
+import type { ByteWriter } from './byte-writer.ts';
 import type { Column } from './dialect.ts';
 import { floatingText, type TextStyle, valueText } from './value-text.ts';
 

@@ -145,7 +145,11 @@ export class Warehouse {
   }
 
   saveEntry(id: TableId, entry: Entry, exclusive = false): boolean {
-    const hasSecrets = entry.kind === 'table' && Object.entries(entry.options).flat().some(isSecret);
+    const hasSecrets =
+      entry.kind === 'table' &&
+      Object.entries(entry.options)
+        .flat()
+        .some((text) => isSecret(text) || /:\/\/[^/]*@/.test(text));
     const record = { ...entry, schema: entry.schema.jsonValue() };
     return writeRecord(this.#entryFile(id), record, exclusive, hasSecrets ? 0o600 : undefined);
   }
