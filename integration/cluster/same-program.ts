@@ -30,12 +30,16 @@ export function suiteTests(url: string, files: readonly string[]): void {
   }
 }
 
-export function sameProgramTests(url: string): void {
-  suiteTests(url, globSync(CHOSEN).sort());
-  for (const example of globSync('examples/*/job.ts').sort()) {
+export function exampleTests(url: string, pattern: string): void {
+  for (const example of globSync(pattern).sort()) {
     test(example, async () => {
       const submit = (...flags) => node(['dist/cli/main.js', 'submit', ...flags, example]);
       assert.equal(await submit('--remote', url), await submit());
     });
   }
+}
+
+export function sameProgramTests(url: string): void {
+  suiteTests(url, globSync(CHOSEN).sort());
+  exampleTests(url, 'examples/{blacklist,exams,group-means,page-rank,word-count}/job.ts');
 }
