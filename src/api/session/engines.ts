@@ -20,7 +20,8 @@ export function settingsFor(program: ReadonlyMap<string, string>): Settings {
   const isRemote = address.startsWith('sc://');
   if (!isRemote && !/^local(\[(\*|[1-9]\d*)(\s*,\s*\d+)?\])?$/.test(address)) {
     const choices =
-      "Use 'local', 'local[N]' or 'local[*]' for this machine, or remote('sc://host:15002') for a cluster.";
+      "Use 'local', 'local[N]' or 'local[*]' for this machine. For a cluster, start its Spark Connect server and " +
+      "pass --remote sc://host:15002 to `faisca submit`, or call remote('sc://host:15002').";
     throw new SparkError('INVALID_MASTER_URL', `The master '${address.split(';')[0]}' is not understood. ${choices}`);
   }
   settings.set(isRemote ? REMOTE : MASTER, address);

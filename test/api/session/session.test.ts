@@ -20,7 +20,10 @@ test('getOrCreate shares one session until it is stopped, and applies new settin
 });
 
 test('a master that is neither local nor a Connect address is refused', async () => {
-  await assert.rejects(SparkSession.builder.master('yarn').create(), { condition: 'INVALID_MASTER_URL' });
+  await assert.rejects(SparkSession.builder.master('yarn').create(), {
+    condition: 'INVALID_MASTER_URL',
+    message: /--remote sc:/,
+  });
 });
 
 test('settings are set, read and unset in call order', async () => {
