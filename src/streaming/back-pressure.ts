@@ -8,6 +8,8 @@ const MAX_RATE = integerSetting('spark.streaming.receiver.maxRate', '0');
 
 /** The share of the interval that a batch should take. The rest works off any delay. */
 const TARGET_LOAD = 0.85;
+/** Below this a batch is all overhead, and shrinking it further would only cost throughput. */
+const LEAST_RECORDS = 100;
 const MOST_GROWTH = 4;
 const MOST_SHRINKAGE = 4;
 
@@ -22,7 +24,7 @@ export class BackPressure {
     const isEnabled = settings.read(ENABLED);
     this.#interval = interval;
     this.#most = perBatch(settings.read(MAX_RATE));
-    this.#least = isEnabled ? perBatch(Math.max(1, settings.read(MIN_RATE))) : Infinity;
+    this.#least = isEnabled ? Math.max(LEAST_RECORDS, perBatch(Math.max(1, settings.read(MIN_RATE)))) : Infinity;
     this.#limit = isEnabled ? perBatch(settings.read(INITIAL_RATE)) : Infinity;
   }
 
