@@ -5,6 +5,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
+import { globSync } from 'tinyglobby';
 import { sparkPython } from '../../scripts/python-env.js';
 import { faisca, folderWith } from '../../test/command.ts';
 import { serve } from '../../test/server/serve.ts';
@@ -35,7 +36,9 @@ test("the examples in PySpark's docstrings pass", { skip: !existsSync(DOCTESTS) 
 });
 
 test('the cluster engine passes the DataFrame suite', async () => {
-  const suite = ['scripts/test.js', 'test', 'test/api/dataframe/'];
+  // The test of the types runs the compiler, and no engine.
+  const files = globSync('test/api/dataframe/*.test.ts', { ignore: '**/types.test.ts' });
+  const suite = ['scripts/test.js', 'test', ...files];
   const report = await run(process.execPath, suite, { FAISCA_TEST_REMOTE: url, NODE_TEST_CONTEXT: undefined });
   assert.match(report, /pass [1-9]\d+/);
 });

@@ -4,6 +4,7 @@ import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { createSecureServer, createServer } from 'node:http2';
 import type { AddressInfo, Socket } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { Code } from '@connectrpc/connect';
 import { connectNodeAdapter } from '@connectrpc/connect-node';
 import { SparkError } from '../core/errors.ts';
@@ -107,6 +108,9 @@ export function privateUrl({ authority }: Server, { token }: Pick<ServerOptions,
 
 export async function startServer(options: ServerOptions): Promise<Server> {
   const host = await addressToBind(options);
+  // Results pass through short-lived buffers, which count against the small heap's limit: by default, a full
+  // collection would run every few megabytes. A server has its process to itself.
+  setFlagsFromString('--heap-growing-percent=500');
   const root = await SparkSession.builder.master('local[*]').config(options.settings).create();
   // The workers of `foreachBatch` are clients too. They get a way in of their own, which needs no certificate.
   const access = privateAccess();
