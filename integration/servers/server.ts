@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { closeSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
@@ -15,6 +15,17 @@ const toStderr: SpawnOptions = { stdio: ['ignore', 2, 2], env: { ...process.env,
 export function installDebian(...packages: string[]): void {
   execFileSync('apt-get', ['update', '-qq'], toStderr);
   execFileSync('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...packages], toStderr);
+}
+
+/** The path of a program, whose Debian package of the same name is installed if it is missing. */
+export function debianProgram(name: string): string {
+  const find = (): string | undefined =>
+    process.env
+      .PATH!.split(delimiter)
+      .map((folder) => join(folder, name))
+      .find(existsSync);
+  if (!find()) installDebian(name);
+  return find()!;
 }
 
 /** The folder with the programs of these conda-forge packages, which are installed under .cache/ on first use. */

@@ -16,16 +16,21 @@ function lendPackageToRequire(): void {
     entries.get(request) ?? resolveFilename.call(loader, request, ...rest);
 }
 
-/** Runs a program in this process. TypeScript is compiled as it loads, with source maps so that errors name its lines. */
-export async function importProgram(path: string): Promise<void> {
-  const url = pathToFileURL(path).href;
+/** Lets code anywhere import `faisca`. TypeScript is compiled as it loads, with source maps so that errors name its lines. */
+export async function prepareImports({ typeScript }: { typeScript: boolean }): Promise<void> {
   lendPackageToRequire();
-  if (/\.[cm]?tsx?$/.test(path)) {
+  if (typeScript) {
     const [esm, commonJs] = await Promise.all([import('tsx/esm/api'), import('tsx/cjs/api')]);
     commonJs.register();
     esm.register();
   }
   register(import.meta.resolve('#dist/cli/program-hooks.entry.js'));
+}
+
+/** Runs a program in this process. */
+export async function importProgram(path: string): Promise<void> {
+  const url = pathToFileURL(path).href;
+  await prepareImports({ typeScript: /\.[cm]?tsx?$/.test(path) });
   try {
     await import(url);
   } catch (error) {

@@ -11,6 +11,7 @@ const SUBCOMMANDS = new Map<string, Subcommand>([
   ['submit', { summary: 'run a TypeScript, JavaScript or PySpark program', load: () => import('./submit.ts') }],
   ['serve', { summary: 'serve Spark Connect, for PySpark programs', load: () => import('./serve.ts') }],
   ['sql', { summary: 'run SQL from the command line, a file or a prompt', load: () => import('./sql.ts') }],
+  ['shell', { summary: 'open a TypeScript prompt with a session', load: () => import('./shell.ts') }],
   ['history', { summary: 'show the monitoring page of programs that have ended', load: () => import('./history.ts') }],
 ]);
 

@@ -1,9 +1,15 @@
-import { createInterface } from 'node:readline';
+import { quoteName } from '../core/types.ts';
+import type { SparkSession } from '../index.ts';
 import { tokenize } from '../parser/lexer.ts';
 import { reportFailure } from './failures.ts';
+import type { Completions, Language } from './prompt.ts';
 
-const FIRST_LINE = 'faisca> ';
-const NEXT_LINE = '      > ';
+const KEYWORDS =
+  `SELECT DISTINCT FROM WHERE GROUP HAVING ORDER LIMIT JOIN LEFT RIGHT INNER OUTER UNION WITH CASE WHEN THEN
+  ELSE BETWEEN PARTITION CREATE REPLACE TEMPORARY VIEW TABLE TABLES USING OPTIONS INSERT INTO OVERWRITE VALUES DROP
+  DESCRIBE EXPLAIN SHOW CACHE DATABASE FUNCTIONS`.split(/\s+/);
+
+const AFTER_TABLE_WORD = /\b(from|join|into|table|view|describe|desc)\s+$/i;
 
 /** Whether the text ends in a semicolon that is in no string or comment. */
 function isComplete(text: string): boolean {
@@ -14,39 +20,37 @@ function isComplete(text: string): boolean {
   }
 }
 
-/** Reads statements until Ctrl-D or `exit`. Ctrl-C cancels the running statement, or drops the one being typed. */
-export async function prompt(run: (statements: string) => Promise<void>, cancel: () => void): Promise<void> {
-  const lines = createInterface({ input: process.stdin, output: process.stdout, prompt: FIRST_LINE });
-  let typed = '';
-  let running = false;
-  let open = true;
-  const ask = (): void => {
-    lines.setPrompt(typed ? NEXT_LINE : FIRST_LINE);
-    if (open) lines.prompt();
-  };
-  lines.on('close', () => {
-    open = false;
-  });
-  lines.on('SIGINT', () => {
-    if (running) return cancel();
-    typed = '';
-    lines.write(null, { ctrl: true, name: 'e' });
-    lines.write(null, { ctrl: true, name: 'u' });
-    ask();
-  });
+/** Tables after FROM and its kin. Elsewhere, the columns of the tables that the statement names, or else of all. */
+async function complete(spark: SparkSession, line: string, earlier: string): Promise<Completions> {
+  const [prefix] = /[\p{L}\w]*$/u.exec(line)!;
+  const before = earlier + line.slice(0, line.length - prefix.length);
+  const matching = (words: readonly string[]): string[] =>
+    [...new Set(words)].filter((word) => word.toLowerCase().startsWith(prefix.toLowerCase()));
+  const tables = (await spark.sql('SHOW TABLES').collect()).map((row) => String(row.tableName));
+  if (AFTER_TABLE_WORD.test(before)) return [matching(tables), prefix];
+  const words = new Set(before.toLowerCase().split(/[^\p{L}\w]+/u));
+  const named = tables.filter((table) => words.has(table.toLowerCase()));
+  const lookUps = (named.length > 0 ? named : tables).map((table) =>
+    spark
+      .table(quoteName(table))
+      .columns()
+      .catch(() => []),
+  );
+  const columns = matching((await Promise.all(lookUps)).flat());
+  if (columns.length > 0 && before.trim()) return [columns, prefix];
+  return [matching(KEYWORDS).map((word) => (/[a-z]/.test(prefix) ? word.toLowerCase() : word)), prefix];
+}
 
-  console.log('End a statement with a semicolon. Ctrl-C cancels it, and Ctrl-D leaves.');
-  ask();
-  for await (const line of lines) {
-    if (!typed && /^\s*(exit|quit)\s*;?\s*$/i.test(line)) break;
-    if (typed || line.trim()) typed += `${line}\n`;
-    if (isComplete(typed)) {
-      running = true;
-      await run(typed).catch(reportFailure);
-      [typed, running] = ['', false];
-    }
-    ask();
-  }
-  lines.close();
-  process.exitCode = 0;
+export function sqlLanguage(spark: SparkSession, runScript: (statements: string) => Promise<void>): Language {
+  return {
+    name: 'sql',
+    greeting: 'End a statement with a semicolon. Tab completes, Ctrl-C cancels, and Ctrl-D leaves.',
+    isComplete,
+    complete: (line, earlier) => complete(spark, line, earlier),
+    run: (text, signal) => {
+      signal.addEventListener('abort', () => spark.interruptAll());
+      return runScript(text);
+    },
+    report: reportFailure,
+  };
 }

@@ -79,7 +79,8 @@ export interface EventDetails {
     readonly streamId: string;
     readonly batchId: number;
     readonly inputRows: number;
-    readonly inputRate: number;
+    /** Rows a second since the batch before. */
+    readonly inputRate?: number;
     readonly processingTime: number;
     readonly schedulingDelay?: number;
     readonly stateRows?: number;

@@ -14,7 +14,7 @@ export interface Stage {
   /** The dataset whose partitions the tasks compute, one each. */
   readonly dataset: Dataset;
   readonly program: StageProgram;
-  /** The labels of its datasets, from the first to the last. */
+  /** The transformations that it fuses, from the first to the last. */
   readonly steps: readonly string[];
   /**
    * Where the blocks come from: the driver (`local`), a query (`frame`), or `stageProducing(input)` for a shuffle and
@@ -40,7 +40,7 @@ class StageBuilder {
     if (known !== undefined) return known;
     const position = this.nodes.push(this.#node(dataset, recompute)) - 1;
     this.#positions.set(dataset, position);
-    if (dataset.label !== this.steps.at(-1)) this.steps.push(dataset.label);
+    if (dataset.definition.kind !== 'shuffle' && dataset.label !== this.steps.at(-1)) this.steps.push(dataset.label);
     return position;
   }
 

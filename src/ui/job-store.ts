@@ -59,7 +59,7 @@ export class JobStore {
       name,
       output,
       status: started ? 'ACTIVE' : 'SKIPPED',
-      steps: started?.steps?.slice(-KEPT.steps) ?? [name],
+      steps: started?.steps?.length ? started.steps.slice(-KEPT.steps) : [name],
       parentIds: started?.parents?.slice(-KEPT.stagesOfJob) ?? [],
       submissionTime: time,
       completionTime: started ? undefined : time,

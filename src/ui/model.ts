@@ -158,7 +158,7 @@ export interface BatchData {
   batchTime: number;
   status: 'COMPLETED';
   inputSize: number;
-  inputRate: number;
+  inputRate?: number;
   processingTime: number;
   schedulingDelay?: number;
   totalDelay: number;

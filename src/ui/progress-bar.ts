@@ -6,6 +6,20 @@ const REDRAW_MS = 200;
 const BAR_WIDTH = 30;
 const CLEAR_LINE = '\r\x1b[K';
 
+let isPaused = false;
+let isShown = false;
+
+function clearLine(): void {
+  if (isShown) process.stderr.write(CLEAR_LINE);
+  isShown = false;
+}
+
+/** A prompt needs the line for itself, whatever still runs behind it. */
+export function pauseProgress(pause: boolean): void {
+  isPaused = pause;
+  clearLine();
+}
+
 interface Work {
   readonly since: number;
   label: string;
@@ -25,7 +39,6 @@ class ProgressBar {
   /** A stream never ends, and its batches would flicker through its output. */
   readonly #streams = new Set<string>();
   #timer?: NodeJS.Timeout;
-  #isShown = false;
   #written = 0;
 
   hear(event: EngineEvent): void {
@@ -66,7 +79,7 @@ class ProgressBar {
   stop(): void {
     clearInterval(this.#timer);
     this.#timer = undefined;
-    this.#clear();
+    clearLine();
   }
 
   #begin(key: string, work: Work): void {
@@ -86,12 +99,7 @@ class ProgressBar {
   #end(key: string): void {
     this.#work.delete(key);
     if (this.#work.size === 0) this.stop();
-    else this.#clear();
-  }
-
-  #clear(): void {
-    if (this.#isShown) process.stderr.write(CLEAR_LINE);
-    this.#isShown = false;
+    else clearLine();
   }
 
   #draw(): void {
@@ -99,10 +107,10 @@ class ProgressBar {
     const isPrinting = written !== this.#written;
     this.#written = written;
     const slow = [...this.#work.values()].filter(({ since }) => Date.now() - since >= SHOWN_AFTER_MS);
-    if (isPrinting || slow.length === 0 || this.#streams.size > 0) return;
+    if (isPaused || isPrinting || slow.length === 0 || this.#streams.size > 0) return;
     const line = lineOf(slow.at(-1)!, slow.length - 1).slice(0, (process.stderr.columns || 80) - 1);
     process.stderr.write(`${CLEAR_LINE}${line}\r`);
-    this.#isShown = true;
+    isShown = true;
   }
 }
 

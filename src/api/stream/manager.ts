@@ -33,13 +33,15 @@ export interface StreamingQueryListener {
   onQueryTerminated?(event: QueryTerminatedEvent): unknown;
 }
 
-function publishBatch(progress: StreamingQueryProgress): void {
+/** Spark's own input rate counts from the last trigger, even an idle one, and is far too high for a sparse stream. */
+function publishBatch(progress: StreamingQueryProgress, previous: StreamingQueryProgress | undefined): void {
+  const seconds = previous ? (Date.parse(progress.timestamp) - Date.parse(previous.timestamp)) / 1000 : 0;
   const { stateOperators: states } = progress;
   publish('streamBatch', {
     streamId: progress.runId,
     batchId: progress.batchId,
     inputRows: progress.numInputRows,
-    inputRate: progress.inputRowsPerSecond,
+    inputRate: seconds > 0 ? progress.numInputRows / seconds : undefined,
     processingTime: progress.batchDuration,
     stateRows: states.length > 0 ? states.reduce((rows, state) => rows + state.numRowsTotal, 0) : undefined,
     watermark: progress.eventTime.watermark,
@@ -128,8 +130,10 @@ export class StreamingQueryManager {
   }
 
   #watch(running: RunningStream): void {
+    let previous: StreamingQueryProgress | undefined;
     running.watch((progress) => {
-      publishBatch(progress);
+      publishBatch(progress, previous);
+      previous = progress;
       this.#tell((listener) => listener.onQueryProgress?.({ progress }));
     });
   }

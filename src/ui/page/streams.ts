@@ -1,6 +1,6 @@
 import type { BatchData, StreamData } from '../model.ts';
 import { type Child, html, svg } from './dom.ts';
-import { clock, count, duration } from './format.ts';
+import { ceiling, clock, compact, count, duration } from './format.ts';
 import { type Context, elapsed, errorBox, facts, faint, status, type View } from './parts.ts';
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [370, 150, 62, 356, 14, 126];
@@ -8,17 +8,11 @@ const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [370, 150, 62, 356, 14, 126];
 type Measure = 'inputRate' | 'processingTime' | 'schedulingDelay' | 'stateRows';
 
 const CHARTS: readonly [title: string, measure: Measure, format: (value: number) => string][] = [
-  ['Input rate', 'inputRate', (rate) => `${count(rate)}/s`],
+  ['Input rate', 'inputRate', (rate) => `${compact(rate)}/s`],
   ['Processing time', 'processingTime', duration],
   ['Scheduling delay', 'schedulingDelay', duration],
-  ['Rows of state', 'stateRows', count],
+  ['Rows of state', 'stateRows', compact],
 ];
-
-/** The next round number whose half is round too. */
-function ceiling(value: number): number {
-  const unit = 10 ** Math.floor(Math.log10(value));
-  return [1, 2, 4, 6, 8, 10].find((step) => step * unit >= value)! * unit;
-}
 
 function chart(all: readonly BatchData[], [title, measure, format]: (typeof CHARTS)[number]): Child {
   const batches = all.filter((batch) => typeof batch[measure] === 'number');

@@ -1,14 +1,15 @@
 /** Each task as a bar in its executor's lane. */
 import type { TaskData } from '../model.ts';
 import { type Child, html, svg } from './dom.ts';
-import { bytes, duration } from './format.ts';
+import { bytes, ceiling, duration } from './format.ts';
 import { type Context, pill, statusOf } from './parts.ts';
 
-const [WIDTH, LEFT, RIGHT, LANE, TOP, TICKS] = [1150, 96, 40, 26, 30, 5];
+const [WIDTH, LEFT, RIGHT, LANE, TOP, TICKS] = [1150, 96, 40, 26, 30, 8];
 
 function kindOf(task: TaskData): readonly [word: string, tone: string] {
   if (task.status !== 'SUCCESS') return statusOf(task);
-  return task.taskMetrics?.diskBytesSpilled || task.attempt > 0 ? ['Spilled or retried', 'odd'] : statusOf(task);
+  if (task.taskMetrics?.diskBytesSpilled) return ['Spilled', 'odd'];
+  return task.attempt > 0 ? ['Retried', 'again'] : statusOf(task);
 }
 
 function tooltip(task: TaskData): string {
@@ -30,7 +31,8 @@ export function timeline(context: Context, tasks: readonly TaskData[]): Child {
   const scale = (WIDTH - LEFT - RIGHT) / span;
   const lanes = [...new Set(tasks.map(({ executorId }) => executorId))].sort((a, b) => Number(a) - Number(b));
   const bottom = TOP + lanes.length * LANE;
-  const ticks = Array.from({ length: TICKS + 1 }, (_, tick) => (span * tick) / TICKS).map((time) => {
+  const step = ceiling(span / TICKS);
+  const ticks = Array.from({ length: Math.floor(span / step) + 1 }, (_, tick) => tick * step).map((time) => {
     const x = LEFT + time * scale;
     return [
       svg('line', { class: 'rule', x1: x, x2: x, y1: TOP - 4, y2: bottom }),

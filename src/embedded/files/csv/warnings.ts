@@ -1,4 +1,5 @@
 /** Where a file is read as Spark reads it and nothing is lost, but its author likely meant something else. */
+import { warn } from '../../../core/log.ts';
 import { type DataType, quoteName, type StructType } from '../../../core/types.ts';
 import { adviceOnText } from '../fields/advice.ts';
 import { type DataFile, shownPath } from '../format.ts';
@@ -9,18 +10,18 @@ const MAX_REMEMBERED = 1000;
 /** A service that reads one file again and again hears of it once. */
 const given = new Set<string>();
 
-function warn(message: string): void {
+function warnOnce(message: string): void {
   if (given.has(message)) return;
   if (given.size === MAX_REMEMBERED) given.clear();
   given.add(message);
-  process.emitWarning(message, 'SparkWarning');
+  warn(message);
 }
 
 export function warnOfHeader(file: DataFile, [header, next]: readonly CsvRecord[], { options }: CsvSource): void {
   const padded = header.fields.find((name) => name && name !== name.trim());
   const trims = ['ignoreLeadingWhiteSpace', 'ignoreTrailingWhiteSpace'];
   if (padded && trims.every((name) => options.text(name) === undefined)) {
-    warn(
+    warnOnce(
       `The column ${quoteName(padded)} of ${shownPath(file)} has blanks in its name. The options ${trims.join(' and ')} drop them.`,
     );
   }
@@ -30,7 +31,7 @@ export function warnOfHeader(file: DataFile, [header, next]: readonly CsvRecord[
     next?.fields.every((field) => field && !/^[\d+-]/.test(field)) &&
     options.text('skipRows') === undefined
   ) {
-    warn(
+    warnOnce(
       `The header of ${shownPath(file)} has gaps. If the names are on line ${next.line}, set the option skipRows to ${next.line - 1}.`,
     );
   }
@@ -55,6 +56,6 @@ export function warnOfSpellings(
   for (const [position, { name, dataType }] of fields.entries()) {
     const texts = sample.flatMap((record) => source.textOf(record.fields[position]) ?? []);
     const doubt = doubtOf(dataType, texts, source);
-    if (doubt) warn(`The column ${quoteName(name)} of ${shownPath(file)} ${doubt}`);
+    if (doubt) warnOnce(`The column ${quoteName(name)} of ${shownPath(file)} ${doubt}`);
   }
 }
