@@ -82,12 +82,22 @@ function viewFrame(plan: Plan, qualifier: readonly string[], context: Context): 
   return withQualifier(context.resolve(plan, { ...context, commonTables: new Map(), outer: undefined }), qualifier);
 }
 
+/** For whatever is no Delta table. */
+export function refuseTimeTravel({ name, options }: Pick<Table, 'name' | 'options'>): void {
+  if ((options?.versionasof ?? options?.timestampasof) === undefined) return;
+  throw new SparkError(
+    'UNSUPPORTED_FEATURE.TIME_TRAVEL',
+    `${name.join('.')} is no Delta table, and has no older versions.`,
+  );
+}
+
 export function resolveTable(node: Table, context: Context): Frame {
   const { catalog, views } = context;
   const key = node.name.join('.').toLowerCase();
   const common = node.name.length === 1 && context.commonTables.get(key);
-  if (common) return withQualifier(common(context), node.name);
   const view = views ? views.get(key) : catalog.temporaryView(key);
+  if (common || view) refuseTimeTravel(node);
+  if (common) return withQualifier(common(context), node.name);
   if (view) return viewFrame(view, node.name, context);
   const content = context.wait(JSON.stringify([node.name, node.options, node.streaming]), () => catalog.table(node));
   return 'plan' in content

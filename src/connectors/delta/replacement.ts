@@ -58,7 +58,7 @@ export async function rowsWhere(predicate: string, layout: Layout, host: TableHo
     kind: 'distinct',
     input: { kind: 'project', input: { kind: 'filter', input, condition }, select: [column(FILE)] },
   });
-  await host.schemaOf(matching(dataRows([], layout, host)));
+  await host.schemaOf({ kind: 'filter', input: host.planOf(layout.table([])), condition });
   const isByPartition = await host.schemaOf(matching(partitionRows([], layout, host))).then(
     () => true,
     (error) => (error instanceof SparkError ? false : Promise.reject(error)),

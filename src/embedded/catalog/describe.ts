@@ -1,7 +1,9 @@
 /** The DESCRIBE statements, with Spark's columns and sections. */
+
 import { SparkError } from '../../core/errors.ts';
 import { redacted } from '../../core/secrets.ts';
 import { StructField, StructType } from '../../core/types.ts';
+import { isTableFormat } from '../../engine/table-format.ts';
 import type { Name, Statement } from '../../parser/index.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { columnIndex } from './checks.ts';
@@ -21,7 +23,10 @@ function columnRow({ name, dataType, metadata }: StructField): Row {
 }
 
 export async function schemaOf(catalog: SessionCatalog, name: Name): Promise<StructType> {
-  const found = catalog.lookUp(name);
+  const found = catalog.isTablePath(name) ? undefined : catalog.lookUp(name);
+  // A table's log may have gained columns that the catalog does not know.
+  if (!found || ('id' in found && found.entry.kind === 'table' && isTableFormat(found.entry.format)))
+    return catalog.schemaOf({ kind: 'table', name });
   if ('id' in found) return found.entry.schema;
   const { fields } = await catalog.schemaOf({ kind: 'table', name });
   const commented = (field: StructField, index: number): StructField =>
@@ -79,11 +84,11 @@ export async function describeTable(
   { name, extended, column }: Statement & { kind: 'describeTable' },
 ): Promise<Plan> {
   const schema = await schemaOf(catalog, name);
-  const found = catalog.lookUp(name);
+  const found = catalog.isTablePath(name) ? undefined : catalog.lookUp(name);
   if (!column)
     return result(COLUMNS, [
       ...schema.fields.map(columnRow),
-      ...('id' in found ? sections(catalog, found, extended) : []),
+      ...(found && 'id' in found ? sections(catalog, found, extended) : []),
     ]);
   const field = schema.fields[columnIndex(catalog, schema.fieldNames(), column.join('.'))];
   if (!field) throw new SparkError('COLUMN_NOT_FOUND', `${shown(name)} has no column ${shown(column)}.`);

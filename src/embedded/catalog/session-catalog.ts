@@ -1,6 +1,7 @@
 /** One session's names: its temp views and current database, over what all sessions of the engine share. */
 
 import type { TableContent } from '../../analyzer/context.ts';
+import { refuseTimeTravel } from '../../analyzer/operators/leaves.ts';
 import { datumsOf } from '../../core/batch/read.ts';
 import type { Datum } from '../../core/datum.ts';
 import { notImplemented, SparkError } from '../../core/errors.ts';
@@ -20,6 +21,7 @@ import {
   fullName,
   GLOBAL_TEMP,
   shown,
+  type TableEntry,
   type TableId,
   type TemporaryView,
 } from './entries.ts';
@@ -206,12 +208,14 @@ export class SessionCatalog {
 
   #content({ name, options }: Table): TableContent {
     const stored = this.stored(name);
+    if (!stored && !mayBePath(name)) throw this.notFound(name);
+    const format = stored ? (stored.entry as Partial<TableEntry>).format : name[0];
+    if (!isTableFormat(format)) refuseTimeTravel({ name, options });
     if (stored) {
       const qualifier = fullName(stored.id);
       const cached = Object.keys(options ?? {}).length === 0 ? this.cachedTables.get(viewKey(qualifier)) : undefined;
       return { qualifier, plan: cached ?? this.planOf(stored, options) };
     }
-    if (!mayBePath(name)) throw this.notFound(name);
     return {
       qualifier: [],
       plan: { kind: 'read', format: name[0].toLowerCase(), paths: [name[1]], options: options ?? {} },

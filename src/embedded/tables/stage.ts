@@ -1,4 +1,5 @@
 /** Writes Parquet files for a table format, and reads from their footers what its log wants to know. */
+
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -6,6 +7,7 @@ import type { Settings } from '../../core/settings.ts';
 import { BIGINT, INT, STRING, StructType } from '../../core/types.ts';
 import { type FileStatus, isInStore } from '../../engine/file-system.ts';
 import { localFiles } from '../../engine/local-files.ts';
+import { ignoreMissing } from '../../engine/local-paths.ts';
 import { type ChunkStatistics, STAGING_PREFIX, type StagedFile } from '../../engine/table-format.ts';
 import type { Write } from '../../plan/command.ts';
 import type { Query } from '../duckdb/query.ts';
@@ -41,8 +43,13 @@ const CHUNKS = new StructType()
 export function stagingFolder(query: Query, table: string): string {
   if (isInStore(table)) return query.scratchPath();
   const folder = join(table, STAGING_PREFIX + randomUUID());
-  query.defer(() => rm(folder, { recursive: true, force: true }));
+  query.defer(() => rm(folder, { recursive: true, force: true }).catch(ignoreMissing));
   return folder;
+}
+
+/** DuckDB counts the years before the first backwards, and such text would pass for another date. */
+function bound(text: string | null): string | null {
+  return text?.includes(' (BC)') ? null : text;
 }
 
 async function describe(query: Query, files: readonly FileStatus[], folder: string): Promise<StagedFile[]> {
@@ -64,7 +71,9 @@ async function describe(query: Query, files: readonly FileStatus[], folder: stri
     const file = staged.get(location)!;
     if (index === 0) file.rows += Number(rows);
     if (!file.statistics.has(column)) file.statistics.set(column, []);
-    file.statistics.get(column)!.push({ rows: Number(rows), nulls: nulls === null ? null : Number(nulls), min, max });
+    file.statistics
+      .get(column)!
+      .push({ rows: Number(rows), nulls: nulls === null ? null : Number(nulls), min: bound(min), max: bound(max) });
   }
   return [...staged.values()].filter(({ rows }) => rows > 0);
 }

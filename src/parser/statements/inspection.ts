@@ -58,6 +58,7 @@ export function show(cursor: Cursor): Statement {
 export function describe(cursor: Cursor): Statement {
   const keyword = (...keys: string[]): boolean =>
     !cursor.closes(1) && cursor.peek(1).key !== '.' && !!cursor.acceptOne(...keys);
+  if (cursor.at('DETAIL') && !cursor.closes(1) && cursor.peek(1).key !== '.') throw unsupportedStatement(cursor);
   if (keyword('HISTORY')) return history(cursor);
   if (keyword('DATABASE', 'SCHEMA', 'NAMESPACE')) {
     return { kind: 'describeDatabase', extended: keyword('EXTENDED'), name: qualifiedName(cursor) };

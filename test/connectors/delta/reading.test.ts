@@ -23,6 +23,8 @@ test('a view follows the table, and time travel does not', async () => {
   const path = await tableOf('SELECT 1 id');
   await read(path).createOrReplaceTempView('live');
   assert.deepEqual(await idsOf(spark.table('live')), [1]);
+  await assert.rejects(spark.sql('SELECT * FROM live VERSION AS OF 0').count(), /TIME_TRAVEL/);
+  assert.deepEqual(await valuesOf(spark.sql(`DESCRIBE delta.\`${path}\``)), [['id', 'int', null]]);
   await write('SELECT 2 id', path);
   await write('SELECT 3 id', path, 'overwrite', { userMetadata: 'nightly' });
   for (const version of [0, 1, 2]) utimesSync(commitPath(path, version), 0, 86400 * (version + 1));
@@ -72,6 +74,7 @@ test('skipping files never changes an answer', async () => {
     l: ['-1L', '9007199254740992L', '9007199254740993L', 'CAST(NULL AS bigint)'],
     s: ["''", `'${long}a'`, `'${long}😀'`, `'${'é'.repeat(300)}'`, "'\\uFFFF'", "'😀'", 'CAST(NULL AS string)'],
     t: ["TIMESTAMP '2024-01-01 00:00:00.000999'", "TIMESTAMP '2024-01-01'", "TIMESTAMP '1969-12-31 23:59:59.9995'"],
+    day: ["DATE '2024-01-01'", "DATE '-0002-11-27'", "DATE '+12345-01-01'"],
     d: ['1D', "double('NaN')", '-0D'],
   };
   const row = fc.tuple(...Object.values(choices).map((values) => fc.constantFrom(...values)));
@@ -88,8 +91,18 @@ test('skipping files never changes an answer', async () => {
   await fc.assert(fc.asyncProperty(filter, agrees), { seed: 6, numRuns: 40 });
 });
 
+test('a date before the year 1 is not skipped', async () => {
+  assert.equal(
+    await read(await tableOf("SELECT DATE '-0002-11-27' day"))
+      .where("day < DATE '0001-01-01'")
+      .count(),
+    1,
+  );
+});
+
 test('what cannot be read is named', async () => {
   await assert.rejects(read(newPath()).count(), /DELTA_MISSING_DELTA_TABLE/);
+  await assert.rejects(spark.sql('SELECT * FROM parquet.`sales` VERSION AS OF 1').count(), /TIME_TRAVEL/);
   const path = await tableOf('SELECT 1 id');
   const protocol = { minReaderVersion: 3, minWriterVersion: 7, readerFeatures: [], writerFeatures: ['rowTracking'] };
   commit(path, 1, { protocol });
@@ -101,4 +114,23 @@ test('what cannot be read is named', async () => {
   await assert.rejects(read(path).count(), /00002\.json has no valid JSON in line 1/);
   rmSync(commitPath(path, 1));
   await assert.rejects(read(path).count(), /00001\.json is missing/);
+});
+
+test('an inline deletion vector hides rows of its own file alone', async () => {
+  const path = await tableOf('SELECT id, id file_row_number, 0 file_index FROM range(4)');
+  await write('SELECT id, id file_row_number, 0 file_index FROM range(4, 8)', path);
+  // The magic number, one bucket and its key, a bitmap of one container with two values, and those: 1 and 3.
+  const words = [1681511377, 1, 0, 0, 12346, 1, 1 << 16, 16, 1 + (3 << 16)];
+  const bytes = Buffer.from(Uint32Array.from(words).buffer);
+  const digits = '0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#';
+  const z85 = words.flatMap((_, i) =>
+    [4, 3, 2, 1, 0].map((power) => digits[Math.floor(bytes.readUInt32BE(i * 4) / 85 ** power) % 85]),
+  );
+  const deletionVector = { storageType: 'i', pathOrInlineDv: z85.join(''), sizeInBytes: bytes.length, cardinality: 2 };
+  const [add] = actionsOf(path, 1, 'add');
+  commit(path, 2, { add: { ...add, deletionVector } }, { remove: add });
+  assert.deepEqual(await idsOf(read(path)), [0, 1, 2, 3, 4, 6]);
+  assert.equal(await read(path).count(), 6);
+  commit(path, 3, { add: { ...add, deletionVector: { ...deletionVector, offset: 0, cardinality: 3 } } });
+  await assert.rejects(read(path).count(), /deletion vector that is damaged/);
 });
