@@ -28,7 +28,7 @@ type SaveOptions = RunOptions & {
  */
 export class RDD<out T> extends NumericActions<T> {
   /** A DataFrame of these objects, arrays or single values. Without types, one pass over the records infers them. */
-  toDF(): DataFrame<RowOfObjects<T>>;
+  toDF<R>(this: RDD<R>): DataFrame<RowOfObjects<R>>;
   toDF<const S extends LocalSchema>(schema: S): DataFrame<RowOfSchema<S>>;
   toDF(schema?: LocalSchema): DataFrame;
   toDF(schema?: LocalSchema): DataFrame {
