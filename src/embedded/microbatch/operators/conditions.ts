@@ -2,7 +2,7 @@
 import type { Binding, Join, Logical } from '../../../analyzer/logical.ts';
 import type { Environment } from '../../../functions/environment.ts';
 import { resolveFunction } from '../../../functions/resolve.ts';
-import { conjunctsOf, contains, isVolatile, substitute, type Typed } from '../../../functions/typed.ts';
+import { type Attribute, conjunctsOf, contains, isVolatile, substitute, type Typed } from '../../../functions/typed.ts';
 import type { JoinType } from '../../../plan/plan.ts';
 
 type Side = 'left' | 'right';
@@ -36,6 +36,17 @@ function inlined(conditions: readonly Typed[], bindings: readonly Binding[]): Ty
   return conditions.map((condition) => substitute(condition, valueFor)).filter(isMovable);
 }
 
+/** What also holds where the join's equal columns stand in for each other. */
+function implied(conditions: readonly Typed[]): Typed[] {
+  const isEquality = (part: Typed): boolean =>
+    part.kind === 'apply' && part.name === '=' && part.args.every(({ kind }) => kind === 'attribute');
+  const others = conditions.filter((part) => !isEquality(part));
+  return conditions
+    .filter(isEquality)
+    .flatMap(({ args }) => [args, args.toReversed()])
+    .flatMap(([attribute, value]) => inlined(others, [{ attribute: attribute as Attribute, value }]));
+}
+
 /** The conditions for a node's one input, given those for its own rows. */
 export function conditionsBelow(node: Logical, above: readonly Typed[]): readonly Typed[] {
   switch (node.kind) {
@@ -57,5 +68,10 @@ export function conditionsOfSide(node: Join, side: Side, above: readonly Typed[]
   const reach = REACH[node.type];
   const own = node.condition && reach.own.includes(side) ? conjunctsOf(node.condition).filter(isMovable) : [];
   const present = own.flatMap(requiredColumns).map((column) => resolveFunction('isnotnull', [column], env));
-  return [...(reach.above.includes(side) ? above : []), ...own, ...present];
+  return [
+    ...(reach.above.includes(side) ? above : []),
+    ...own,
+    ...implied(reach.own.length > 1 ? [...own, ...above] : own),
+    ...present,
+  ];
 }
