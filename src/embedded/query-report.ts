@@ -11,8 +11,8 @@ import { logicalTree } from './explain.ts';
 const PLAN_LINES = 300;
 const KEPT_PASSES = 8;
 /** Details cost a tiny query a good part of its time, so a flood of queries has them only at this rate. */
-const DETAILED_A_SECOND = 10;
-const DETAILED_AT_ONCE = 100;
+const DETAILED_A_SECOND = 5;
+const DETAILED_AT_ONCE = 25;
 
 let nextQueryId = 0;
 const allowance = { left: DETAILED_AT_ONCE, at: 0 };
