@@ -38,9 +38,17 @@ const sources = {
   lists: generated('lists.json', lists, 'label array<double>, prediction array<double>'),
 };
 
-const files = [written('job.json', JSON.stringify({ sources, cases: CASES })), join(folder, 'results.json')];
-execFileSync(python, ['integration/ml/fit_cases.py', ...files], { env: { ...process.env, PYSPARK_PYTHON: python } });
-const expected = JSON.parse(readFileSync(files[1], 'utf8'));
+const files = [written('job.json', JSON.stringify({ sources, cases: CASES })), join(folder, 'results.jsonl')];
+execFileSync(python, ['integration/ml/fit_cases.py', ...files], {
+  env: { ...process.env, PYSPARK_PYTHON: python },
+  stdio: 'pipe',
+});
+const expected = Object.fromEntries(
+  readFileSync(files[1], 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line)),
+);
 
 const build = ([name, params]) => new ml[name](params);
 
@@ -48,6 +56,10 @@ function attribute(model, path: string) {
   const value = path.split('.').reduce((owner, name) => owner[name], model);
   return value.toArray?.() ?? value;
 }
+
+// The sign of a principal component is arbitrary, and ours start with a negative element.
+const { attributes: pca } = expected.pca;
+pca.pc = pca.pc.map((row) => row.map((value, k) => -value * Math.sign(pca.pc[0][k])));
 
 for (const [name, { data, stages, attributes = [], outputs = [], metrics = [], holdOut }] of Object.entries(CASES)) {
   test(`${name} agrees with Spark`, async () => {

@@ -5,7 +5,7 @@ import os
 import sys
 
 from pyspark.ml import Pipeline, classification, clustering, evaluation, feature, recommendation, regression
-from pyspark.ml.linalg import DenseMatrix, SparseVector, Vector
+from pyspark.ml.linalg import Matrix, SparseVector, Vector
 from pyspark.sql import SparkSession
 
 MODULES = [classification, clustering, evaluation, feature, recommendation, regression]
@@ -20,7 +20,7 @@ def plain(value):
         return {"size": value.size, "indices": value.indices.tolist(), "values": value.values.tolist()}
     if isinstance(value, Vector):
         return {"values": value.toArray().tolist()}
-    if isinstance(value, DenseMatrix):
+    if isinstance(value, Matrix):
         return value.toArray().tolist()
     if isinstance(value, list):
         return [plain(each) for each in value]
@@ -50,11 +50,14 @@ with open(sys.argv[1]) as file:
     job = json.load(file)
 os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
 settings = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false", "spark.sql.shuffle.partitions": "1"}
-settings["spark.driver.extraJavaOptions"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+settings["spark.driver.extraJavaOptions"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xss16m"
+# On so little data, compiling and replanning queries takes longer than running them.
+settings.update({"spark.sql.codegen.wholeStage": "false", "spark.sql.adaptive.enabled": "false"})
 spark = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
 spark.sparkContext.setLogLevel("OFF")
 frames = {name: spark.read.load(**source).cache() for name, source in job["sources"].items()}
-results = {name: run(case, frames[case["data"]]) for name, case in job["cases"].items()}
-spark.stop()
 with open(sys.argv[2], "w") as file:
-    json.dump(results, file)
+    for name, case in job["cases"].items():
+        print(f"Fitting: {name}", file=sys.stderr)
+        print(json.dumps([name, run(case, frames[case["data"]])]), file=file, flush=True)
+spark.stop()

@@ -121,3 +121,20 @@ test('scalers, IDF and PCA learn from dense and sparse vectors', async () => {
   const pca = await new PCA({ ...columns, k: 1 }).fit(frame);
   assertClose(pca.explainedVariance.toArray(), [(6.5 + Math.sqrt(39.25)) / 13]);
 });
+
+test('a null vector that is kept becomes one NaN for each of its elements', async () => {
+  const frame = spark.createDataFrame([
+    { v: Vectors.dense(1, 2), x: 3 },
+    { v: null, x: 4 },
+  ]);
+  const assembler = new VectorAssembler({ inputCols: ['v', 'x'], outputCol: 'all', handleInvalid: 'keep' });
+  const rows = await assembler.transform(frame.withMetadata('v', { ml_attr: { num_attrs: 2 } })).collect();
+  assert.deepEqual(
+    rows.map(({ all }) => all.toArray()),
+    [
+      [1, 2, 3],
+      [NaN, NaN, 4],
+    ],
+  );
+  await assert.rejects(assembler.transform(frame).collect(), /`v` holds a null in place of a vector/);
+});

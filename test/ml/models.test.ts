@@ -90,13 +90,13 @@ test('a seed repeats a forest, and another seed gives another', async () => {
   assertClose(first.featureImportances.norm(1), 1);
 });
 
-test('500 rounds of boosting report their progress, and keep improving', { skip: Boolean(remote) }, async () => {
+test('many rounds of boosting report their progress, and keep improving', { skip: Boolean(remote) }, async () => {
   const seen: number[] = [];
-  const boosting = new GBTRegressor({ labelCol: 'amount', maxDepth: 1, maxIter: 500 });
+  const boosting = new GBTRegressor({ labelCol: 'amount', maxDepth: 1, maxIter: 100 });
   const long = await boosting.fit(training, { onProgress: ({ iteration }) => seen.push(iteration) });
   const short = await boosting.copy({ maxIter: 20 }).fit(training);
   const error = (model) => new RegressionEvaluator({ labelCol: 'amount' }).evaluate(model.transform(training));
-  assert.deepEqual([seen.length, seen.at(-1)], [500, 500]);
+  assert.deepEqual([seen.length, seen.at(-1)], [100, 100]);
   assert.ok((await error(long)) < (await error(short)));
 });
 

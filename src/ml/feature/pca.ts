@@ -40,6 +40,11 @@ export class PCAModel extends model(PARAMS)<Learned>() {
   }
 }
 
+/** A component's sign is arbitrary. Its first element is made negative, as that of Spark's first component is. */
+function oriented(component: number[]): number[] {
+  return component.find((value) => value !== 0)! < 0 ? component : component.map((value) => 0 - value);
+}
+
 /**
  * Projects vectors onto their `k` principal components. As in Spark, it does not centre them.
  *
@@ -56,7 +61,7 @@ export class PCA extends estimator(PARAMS)<PCAModel>() {
       const { SingularValueDecomposition } = await import('ml-matrix');
       const rows = range(size).map((i) => covariance.subarray(i * (size + 1), i * (size + 1) + size));
       const { leftSingularVectors, diagonal } = new SingularValueDecomposition(rows);
-      const components = Float64Array.from(range(k).flatMap((i) => leftSingularVectors.getColumn(i)));
+      const components = Float64Array.from(range(k).flatMap((i) => oriented(leftSingularVectors.getColumn(i))));
       return new PCAModel(this.given, { components, explained: shares(diagonal).slice(0, k) });
     });
   }

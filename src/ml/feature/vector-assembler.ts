@@ -1,6 +1,7 @@
 import type { Column } from '../../api/dataframe/column.ts';
 import type { DataFrame } from '../../api/dataframe/dataframe.ts';
 import { expr } from '../../api/dataframe/functions/columns.ts';
+import { udf } from '../../api/rdd/udf.ts';
 import { isNumeric } from '../../core/type-traits.ts';
 import { isVectorType, type Metadata, quoteName, type StructField, VECTOR } from '../../core/types.ts';
 import { isVector, SparseVector, type Vector } from '../../core/values/vectors.ts';
@@ -8,7 +9,7 @@ import { invalidParameter, invalidValue } from '../errors.ts';
 import { compressed, sparseIsSmaller } from '../linalg/vectors.ts';
 import { type Categorical, categoricalFeatures, featureCount, vectorMetadata } from '../pipeline/attributes.ts';
 import { type ColumnKind, NUMBERS, numberIn, outputOf, vectorIn } from '../pipeline/columns.ts';
-import { double, doubleColumn, isMissing, refusal, sql, vectorColumn } from '../pipeline/expressions.ts';
+import { columnNamed, double, doubleColumn, isMissing, refusal, sql, vectorColumn } from '../pipeline/expressions.ts';
 import { HANDLE_INVALID, listOf, optional, text } from '../pipeline/params.ts';
 import { type Derivation, transformer } from '../pipeline/transformer.ts';
 import { assembledFrames } from '../training/examples.ts';
@@ -67,6 +68,19 @@ function assembleScalars(names: readonly string[], policy: Policy): Column {
   return sql('when', ...faults, vector);
 }
 
+function absentPart(name: string, size: number | undefined): number[] {
+  if (size !== undefined) return new Array<number>(size).fill(NaN);
+  throw invalidValue(name, 'holds a null in place of a vector of unknown size', "Set handleInvalid to 'skip'");
+}
+
+/** A null vector becomes as many NaN as the column's vectors have elements, which only its field tells. */
+function assembleKeepingNulls(fields: readonly StructField[]): Column {
+  const names = fields.map(({ name }) => name);
+  const sizes = fields.map(featureCount);
+  const filled = (parts: unknown[]): unknown[] => parts.map((part, i) => part ?? absentPart(names[i], sizes[i]));
+  return udf((...parts) => assemble(names, 'keep', filled(parts)), VECTOR)(...names.map(columnNamed));
+}
+
 /** Where the size of one part is not known, neither are the positions after it. */
 function assembledMetadata(fields: readonly StructField[]): Metadata {
   const categorical: Categorical[] = [];
@@ -101,8 +115,9 @@ export class VectorAssembler extends transformer(PARAMS) {
     const policy = this.params.handleInvalid;
     if (inputs.length === 0) throw invalidParameter('`inputCols` of VectorAssembler names no column.');
     const expression = (fields: readonly StructField[]): Column | undefined => {
-      const vector = fields.find(({ dataType }) => isVectorType(dataType));
-      return vector || inputs.length > MAX_EXPRESSION_COLUMNS ? undefined : assembleScalars(inputs, policy);
+      const hasVectors = fields.some(({ dataType }) => isVectorType(dataType));
+      if (hasVectors) return policy === 'keep' ? assembleKeepingNulls(fields) : undefined;
+      return inputs.length > MAX_EXPRESSION_COLUMNS ? undefined : assembleScalars(inputs, policy);
     };
     return [
       {

@@ -1,7 +1,8 @@
 /** The losses of linear models over the examples, and their elastic-net penalty. */
 
+import { sum } from '../linalg/arrays.ts';
 import { flag, real, type ValuesOf, whole } from '../pipeline/params.ts';
-import { addRow, type Block, dotRow, weightAt } from '../training/block.ts';
+import { addRow, addRows, type Block, dotRow, dotRows, weightAt } from '../training/block.ts';
 import type { Examples } from '../training/examples.ts';
 import type { Objective, Problem } from './minimize.ts';
 
@@ -28,31 +29,37 @@ export type Loss = (block: Block, coefficients: Coefficients, totals: Float64Arr
 
 export function squaredLoss(block: Block, { values }: Coefficients, totals: Float64Array): number {
   const { rows, size, labels } = block;
+  const slopes = dotRows(block, values);
   let loss = 0;
   for (let row = 0; row < rows; row++) {
-    const error = dotRow(block, row, values, 0) + values[size] - labels[row];
-    const slope = weightAt(block, row) * error;
-    loss += (slope * error) / 2;
-    addRow(block, row, slope, totals, 0);
-    totals[size] += slope;
+    const error = slopes[row] + values[size] - labels[row];
+    slopes[row] = weightAt(block, row) * error;
+    loss += (slopes[row] * error) / 2;
   }
+  addRows(block, slopes, totals);
+  totals[size] += sum(slopes);
   return loss;
 }
 
 export function binomialLoss(block: Block, { values }: Coefficients, totals: Float64Array): number {
   const { rows, size, labels } = block;
+  const slopes = dotRows(block, values);
   let loss = 0;
+  // A sum of logarithms is the logarithm of a product. A tail too small to survive adding 1 takes its own.
+  let product = 1;
   for (let row = 0; row < rows; row++) {
-    const margin = dotRow(block, row, values, 0) + values[size];
+    const margin = slopes[row] + values[size];
     const weight = weightAt(block, row);
     const distance = Math.abs(margin);
     const tail = Math.exp(-distance);
-    loss += weight * (Math.log1p(tail) + (margin + distance) / 2 - labels[row] * margin);
-    const slope = weight * (0.5 + Math.sign(margin) * (1 / (1 + tail) - 0.5) - labels[row]);
-    addRow(block, row, slope, totals, 0);
-    totals[size] += slope;
+    if (weight === 1 && tail > 1e-4 && product < 1e300) product *= 1 + tail;
+    else loss += weight * Math.log1p(tail);
+    loss += weight * ((margin + distance) / 2 - labels[row] * margin);
+    slopes[row] = weight * (0.5 + (Number(margin > 0) * 2 - 1) * (1 / (1 + tail) - 0.5) - labels[row]);
   }
-  return loss;
+  addRows(block, slopes, totals);
+  totals[size] += sum(slopes);
+  return loss + Math.log(product);
 }
 
 export function multinomialLoss(block: Block, { values, sets }: Coefficients, totals: Float64Array): number {
@@ -84,9 +91,7 @@ export function multinomialLoss(block: Block, { values, sets }: Coefficients, to
 
 function sumLoss(blocks: Iterable<Block>, [loss, coefficients]: readonly [Loss, Coefficients]): Float64Array {
   const totals = new Float64Array(coefficients.values.length + 1);
-  let sum = 0;
-  for (const block of blocks) sum += loss(block, coefficients, totals);
-  totals[totals.length - 1] = sum;
+  for (const block of blocks) totals[totals.length - 1] += loss(block, coefficients, totals);
   return totals;
 }
 

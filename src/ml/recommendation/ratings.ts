@@ -94,29 +94,49 @@ function bucketSort(buckets: readonly Int32Array[], count: number): { offsets: I
   for (const list of buckets) for (let i = 0; i < list.length; i++) offsets[list[i] + 1]++;
   for (let bucket = 0; bucket < count; bucket++) offsets[bucket + 1] += offsets[bucket];
   const next = offsets.slice();
-  return { offsets, places: buckets.map((list) => list.map((bucket) => next[bucket]++)) };
+  const places = buckets.map((list) => {
+    const own = new Int32Array(list.length);
+    for (let i = 0; i < list.length; i++) own[i] = next[list[i]]++;
+    return own;
+  });
+  return { offsets, places };
 }
 
-function* parcelsOf(blocks: Iterable<Ratings>, { ids, side, parts }: Routing, at: number): Iterable<[number, Parcel]> {
+type Positions = ReturnType<typeof positionsOf>;
+
+/** One block's ratings for each partition. */
+function divide(
+  block: Ratings,
+  { side, parts }: Routing,
+  ownerOf: Positions,
+  otherOf: Positions,
+): Omit<Parcel, 'origin'>[] {
+  const { length } = block.values;
+  const [ownerIds, otherIds] = [block.ids[side], block.ids[1 - side]];
+  const [targets, owners, others] = range(3).map(() => new Int32Array(length));
+  const values = new Float32Array(length);
+  for (let row = 0; row < length; row++) targets[row] = ownerOf(ownerIds[row]) % parts;
+  const { offsets, places } = bucketSort([targets], parts);
+  for (let row = 0; row < length; row++) {
+    const place = places[0][row];
+    owners[place] = ownerOf(ownerIds[row]) / parts;
+    others[place] = otherOf(otherIds[row]);
+    values[place] = block.values[row];
+  }
+  return range(parts).map((part) => {
+    const [from, to] = offsets.subarray(part);
+    return { owners: owners.subarray(from, to), others: others.subarray(from, to), values: values.subarray(from, to) };
+  });
+}
+
+function* parcelsOf(blocks: Iterable<Ratings>, routing: Routing, partition: number): Iterable<[number, Parcel]> {
+  const { ids, side } = routing;
   const [ownerOf, otherOf] = [positionsOf(ids[side]), positionsOf(ids[1 - side])];
   let position = 0;
   for (const block of blocks) {
-    const { length } = block.values;
-    const positions = block.ids[side].map(ownerOf);
-    const { offsets, places } = bucketSort([positions.map((owner) => owner % parts)], parts);
-    const [owners, others, values] = [new Int32Array(length), new Int32Array(length), new Float32Array(length)];
-    for (let row = 0; row < length; row++) {
-      const place = places[0][row];
-      owners[place] = positions[row] / parts;
-      others[place] = otherOf(block.ids[1 - side][row]);
-      values[place] = block.values[row];
-    }
-    const origin = [at, position++] as const;
-    for (const part of range(parts)) {
-      const [from, to] = offsets.subarray(part);
-      const parcel = { owners: owners.slice(from, to), others: others.slice(from, to), values: values.slice(from, to) };
+    const origin = [partition, position++] as const;
+    for (const [part, parcel] of divide(block, routing, ownerOf, otherOf).entries())
       yield [part, { ...parcel, origin }];
-    }
   }
 }
 

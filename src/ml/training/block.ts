@@ -50,6 +50,53 @@ export function addRow(block: Block, row: number, factor: number, totals: Float6
   for (let j = 0; j < size; j++) totals[start + j] += factor * values[base + j];
 }
 
+/** The rows of a dense block go four at a time, so that each coefficient or total is fetched once for the four. */
+function rowsInFours({ rows, sparse }: Block): number {
+  return sparse === null ? rows - (rows % 4) : 0;
+}
+
+/** `dotRow` of every row, with the coefficients from 0. */
+export function dotRows(block: Block, coefficients: Float64Array): Float64Array {
+  const { rows, size, values } = block;
+  const products = new Float64Array(rows);
+  const grouped = rowsInFours(block);
+  for (let row = 0; row < grouped; row += 4) {
+    let a = 0;
+    let b = 0;
+    let c = 0;
+    let d = 0;
+    for (let j = 0, at = row * size; j < size; j++, at++) {
+      const coefficient = coefficients[j];
+      a += coefficient * values[at];
+      b += coefficient * values[at + size];
+      c += coefficient * values[at + 2 * size];
+      d += coefficient * values[at + 3 * size];
+    }
+    products[row] = a;
+    products[row + 1] = b;
+    products[row + 2] = c;
+    products[row + 3] = d;
+  }
+  for (let row = grouped; row < rows; row++) products[row] = dotRow(block, row, coefficients, 0);
+  return products;
+}
+
+/** `addRow` of every row, each with its own factor, to the totals from 0. */
+export function addRows(block: Block, factors: Float64Array, totals: Float64Array): void {
+  const { rows, size, values } = block;
+  const grouped = rowsInFours(block);
+  for (let row = 0; row < grouped; row += 4) {
+    const a = factors[row];
+    const b = factors[row + 1];
+    const c = factors[row + 2];
+    const d = factors[row + 3];
+    for (let j = 0, at = row * size; j < size; j++, at++) {
+      totals[j] += a * values[at] + b * values[at + size] + (c * values[at + 2 * size] + d * values[at + 3 * size]);
+    }
+  }
+  for (let row = grouped; row < rows; row++) addRow(block, row, factors[row], totals, 0);
+}
+
 /** Every element of a row, in a new array. */
 export function denseRow(block: Block, row: number): Float64Array {
   const elements = new Float64Array(block.size);

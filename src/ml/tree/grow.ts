@@ -58,7 +58,7 @@ export interface GrowOptions {
 export async function growTrees(growth: Growth, count: number, options: GrowOptions = {}): Promise<TreeNode[]> {
   const { blocks, binning, candidates, classes, weighted, rate, withReplacement } = growth;
   const { ensemble, onLevel } = options;
-  const first = ensemble?.roots.length ?? 0;
+  const first = ensemble?.count ?? 0;
   const random = seededRandom(growth.seed, -1 - first);
   const treeSeed = Math.floor(seededRandom(growth.seed, 0)() * 2 ** 31);
   const pool = range(binning.categories.length);

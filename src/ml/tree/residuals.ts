@@ -1,13 +1,37 @@
 /** What the next tree of a boosted ensemble is fitted to. */
+import type { Broadcast } from '../../executor/broadcast.ts';
 import type { BinnedBlock } from './bins.ts';
-import { followRoute } from './routes.ts';
+import type { TreeNode } from './node.ts';
+import { appendRoute, followRoute } from './routes.ts';
 
-/** The trees so far. A leaf's number is its place in `values`, which include the weight of its tree. */
-export interface Ensemble {
-  readonly loss: 'squared' | 'absolute' | 'logistic';
+/** Trees whose leaves' numbers are places in `values`, which include the weight of the tree. */
+interface Scorers {
   readonly code: Int32Array;
   readonly roots: Int32Array;
   readonly values: Float64Array;
+}
+
+/** The `count` trees so far. Only the last few travel with each pass, so that late passes cost no more than early ones. */
+export interface Ensemble {
+  readonly loss: 'squared' | 'absolute' | 'logistic';
+  readonly count: number;
+  readonly older: Broadcast<Scorers>;
+  readonly recent: Scorers;
+}
+
+/** The scorers of the trees from `start` on. */
+export function scorersOf(
+  trees: readonly TreeNode[],
+  weights: readonly number[],
+  start: number,
+  bins: number,
+): Scorers {
+  const code: number[] = [];
+  const values: number[] = [];
+  const roots = Int32Array.from(trees.slice(start), (tree, i) =>
+    appendRoute(code, tree, bins, (leaf) => values.push(weights[start + i] * leaf.prediction) - 1),
+  );
+  return { code: new Int32Array(code), roots, values: new Float64Array(values) };
 }
 
 interface Reached {
@@ -30,19 +54,21 @@ function target(loss: Ensemble['loss'], label: number, margin: number, isFirst: 
   return label < margin ? -1 : 1;
 }
 
-export function residualsOf(block: BinnedBlock, { loss, code, roots, values }: Ensemble): Float64Array {
+export function residualsOf(block: BinnedBlock, { loss, count, older, recent }: Ensemble): Float64Array {
   const { rows, size, bins, labels } = block;
   const state = reached.get(block) ?? { trees: 0, margins: new Float64Array(rows) };
   reached.set(block, state);
   const { margins } = state;
-  for (; state.trees < roots.length; state.trees++) {
-    const root = roots[state.trees];
+  for (; state.trees < count; state.trees++) {
+    const sealed = count - recent.roots.length;
+    const { code, roots, values } = state.trees < sealed ? older.value : recent;
+    const root = roots[state.trees < sealed ? state.trees : state.trees - sealed];
     for (let row = 0; row < rows; row++) margins[row] += values[followRoute(code, root, bins, row * size)];
     state.targets = undefined;
   }
   if (!state.targets) {
     state.targets = new Float64Array(rows);
-    for (let row = 0; row < rows; row++) state.targets[row] = target(loss, labels[row], margins[row], !roots.length);
+    for (let row = 0; row < rows; row++) state.targets[row] = target(loss, labels[row], margins[row], count === 0);
   }
   return state.targets;
 }

@@ -7,8 +7,7 @@ import { countClasses, withExamples } from '../training/examples.ts';
 import { binned, findBins } from './bins.ts';
 import { type Growth, growTrees } from './grow.ts';
 import type { TreeNode } from './node.ts';
-import type { Ensemble } from './residuals.ts';
-import { appendRoute } from './routes.ts';
+import { type Ensemble, scorersOf } from './residuals.ts';
 
 export const TREE = {
   ...PREDICTOR,
@@ -107,6 +106,8 @@ export function trainForest(dataset: DataFrame, params: TreeParams, fit: Fit): P
   });
 }
 
+const TREES_PER_BROADCAST = 32;
+
 export function trainBoosted(
   dataset: DataFrame,
   params: ValuesOf<typeof BOOSTING> & { readonly lossType: Ensemble['loss'] },
@@ -115,18 +116,15 @@ export function trainBoosted(
   const { lossType: loss, maxIter, stepSize } = params;
   return train(dataset, { ...params, impurity: 'variance', isBinary: loss === 'logistic' }, fit, async (growth) => {
     const trees: TreeNode[] = [];
-    const [weights, code, roots, values]: number[][] = [[], [], [], []];
+    const weights: number[] = [];
+    const scorersFrom = (start: number) => scorersOf(trees, weights, start, growth.binning.bins);
+    let older: Ensemble['older'] | undefined;
     while (trees.length < maxIter) {
-      const ensemble = {
-        loss,
-        code: new Int32Array(code),
-        roots: new Int32Array(roots),
-        values: new Float64Array(values),
-      };
-      const [tree] = await growTrees(growth, 1, { ensemble });
-      const weight = trees.length === 0 ? 1 : stepSize;
-      roots.push(appendRoute(code, tree, growth.binning.bins, (leaf) => values.push(weight * leaf.prediction) - 1));
-      weights.push(weight);
+      const count = trees.length;
+      const sealed = count - (count % TREES_PER_BROADCAST);
+      if (!older || sealed === count) older = growth.blocks.rdd.context.broadcast(scorersFrom(0));
+      const [tree] = await growTrees(growth, 1, { ensemble: { loss, count, older, recent: scorersFrom(sealed) } });
+      weights.push(count === 0 ? 1 : stepSize);
       fit.report(trees.push(tree), maxIter);
     }
     return { trees, weights };
