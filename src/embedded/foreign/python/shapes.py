@@ -24,6 +24,13 @@ RESULT_CLASSES = {
     T.MapType: dict,
 }
 
+# PySpark 4.1 assumes this zone, and later versions ask for it.
+ZONE = {"timezone": "UTC"} if "timezone" in inspect.signature(conversions.to_arrow_type).parameters else {}
+
+
+def arrow_type_of(data_type):
+    return conversions.to_arrow_type(data_type, **ZONE)
+
 
 class Call:
     def __init__(self, command, form):
@@ -67,7 +74,7 @@ class Call:
         return self.series(array, data_type)
 
     def array(self, result, data_type):
-        arrow_type = conversions.to_arrow_type(data_type)
+        arrow_type = arrow_type_of(data_type)
         if isinstance(result, pd.DataFrame):
             return pa.StructArray.from_arrays(self.columns(result, data_type), fields=list(arrow_type))
         if isinstance(result, pd.Series):
@@ -88,7 +95,7 @@ class Call:
         is_pandas = isinstance(result, pd.DataFrame)
         labels = list(result.columns) if is_pandas else result.schema.names
         if not labels and len(result) == 0:
-            return [pa.array([], conversions.to_arrow_type(field.dataType)) for field in schema]
+            return [pa.array([], arrow_type_of(field.dataType)) for field in schema]
         by_name = any(isinstance(label, str) for label in labels) and (is_pandas or self.form["shape"] == "groups")
         fits = set(schema.names) <= set(labels) if by_name else len(labels) >= len(schema)
         if not fits or (len(labels) > len(schema) and self.form["shape"] == "groups"):
@@ -99,7 +106,7 @@ class Call:
 
     def values(self, results):
         convert = LocalDataToArrowConversion._create_converter(self.result_type)
-        converted, arrow_type = [convert(result) for result in results], conversions.to_arrow_type(self.result_type)
+        converted, arrow_type = [convert(result) for result in results], arrow_type_of(self.result_type)
         try:
             return pa.array(converted, arrow_type)
         except (pa.ArrowInvalid, pa.ArrowTypeError):
