@@ -12,10 +12,11 @@ function sameCell(theirs: Cell, ours: Cell, exact: boolean): boolean {
     return !(Number.isSafeInteger(theirs) && Number.isSafeInteger(ours)) && isClose(theirs, ours, FLOAT_TOLERANCE);
   }
   if (exact) return false;
-  // Where Spark rounds a quotient to a decimal, DuckDB gives a float: they agree to the decimal's last place.
+  // Where Spark rounds a quotient to a decimal, DuckDB gives a float: they agree to the last place.
+  // Sail cuts that place off, and a difference of exactly one unit may come out a little larger in floats.
   const places = /\.(\d+)$/.exec(String(ours))?.[1].length;
   const [a, b] = [Number(theirs), Number(ours)];
-  return a === b || (places !== undefined && (Math.abs(a - b) <= 10 ** -places || isClose(a, b, 1e-14)));
+  return a === b || (places !== undefined && (Math.abs(a - b) <= 1.001 * 10 ** -places || isClose(a, b, 1e-14)));
 }
 
 /** How the answers differ, or undefined where they agree. */
