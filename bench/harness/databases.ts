@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SqlServer } from '../../integration/servers/server.ts';
-import { cachedFolder } from './cache.ts';
+import { CACHE, cachedFolder } from './cache.ts';
 import { quoted, startDuckDb } from './duckdb.ts';
 import { startFaisca } from './faisca.ts';
 import { type Step, type Workload, workload } from './workload.ts';
@@ -24,7 +24,9 @@ export interface DatabaseInput {
   readonly tableOption: string;
   /** What Spark needs to do its best. */
   readonly sparkOptions: Readonly<Record<string, string>>;
+  /** The Maven coordinates of one jar that holds Spark's connector. */
   readonly sparkPackage: string;
+  readonly jars: string;
   readonly check: string;
   /** The database's own programs. One dumps to its standard output. */
   readonly tool: { readonly load: readonly string[]; readonly dump: readonly string[] };
@@ -52,7 +54,7 @@ async function ordersFolder(rows: number): Promise<string> {
   });
 }
 
-type Particulars = Omit<DatabaseInput, 'rows' | 'folder' | 'check'> & { stop(): Promise<void> };
+type Particulars = Omit<DatabaseInput, 'rows' | 'folder' | 'check' | 'jars'> & { stop(): Promise<void> };
 
 function runTool([program, ...args]: readonly string[]): void {
   const output = openSync('output', 'w');
@@ -73,7 +75,7 @@ export function databaseWorkload(
       const folder = await ordersFolder(rows);
       const { stop, ...particulars } = await start(folder, rows);
       stopServer = stop;
-      return { rows, folder, check: CHECK, ...particulars };
+      return { rows, folder, check: CHECK, jars: join(CACHE, 'jars', name), ...particulars };
     },
     finish: async () => stopServer?.(),
     contestants: {

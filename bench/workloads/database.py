@@ -1,5 +1,7 @@
 import json
+import subprocess
 import sys
+from pathlib import Path
 
 from spark_peer import Step, measure
 
@@ -17,5 +19,13 @@ def steps(spark, given):
     return [Step("write", write, lambda _: {"rows": []}), Step("read", read)]
 
 
+def connector_jar(given) -> str:
+    folder = Path(given["jars"])
+    if not any(folder.glob("*.jar")):
+        copy = [f"-Dartifact={given['sparkPackage']}", f"-DoutputDirectory={folder}"]
+        subprocess.run(["mvn", "--quiet", "--batch-mode", "dependency:copy", *copy], check=True)
+    return str(next(folder.glob("*.jar")))
+
+
 with open(sys.argv[1]) as file:
-    measure(steps, {"spark.jars.packages": json.load(file)["input"]["sparkPackage"]})
+    measure(steps, {"spark.jars": connector_jar(json.load(file)["input"])})

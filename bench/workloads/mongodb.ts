@@ -9,7 +9,7 @@ export default databaseWorkload('MongoDB', async (folder) => {
     options: { 'connection.uri': uri },
     tableOption: 'collection',
     sparkOptions: { maxBatchSize: '4096', ordered: 'false', operationType: 'insert' },
-    sparkPackage: 'org.mongodb.spark:mongo-spark-connector_2.13:11.0.0',
+    sparkPackage: 'org.mongodb.spark:mongo-spark-connector_2.13:10.5.0:jar:all',
     tool: {
       load: [mongoProgram('mongoimport'), ...collection, '--drop', '--numInsertionWorkers=2', `${folder}/orders.json`],
       dump: [mongoProgram('mongodump'), ...collection, '--out=-'],

@@ -7,15 +7,16 @@ import type { Query } from './duckdb/query.ts';
 import { sqlPaths } from './files/sql.ts';
 
 /** DuckDB would keep a table in memory up to its limit, which by default is most of the machine's. */
-const HELD_BYTES = 192 << 20;
-const FILE_BYTES = 32 << 20;
+const HELD_PARTS = 6;
+/** Loading a part briefly takes several times its size. */
+const PART_BYTES = 32 << 20;
 
-/** A SELECT of the rows, in order. The first stay in a table, and the rest go to scratch files. */
+/** A SELECT of the rows, in order. The first stay in tables, and the rest go to scratch files. */
 export async function spooledSelect(query: Query, schema: StructType, batches: AsyncIterable<Batch>): Promise<string> {
   const iterator = batches[Symbol.asyncIterator]();
   let hasMore = true;
-  async function* upTo(limit: number): AsyncIterable<Batch> {
-    for (let bytes = 0; bytes < limit; ) {
+  async function* nextPart(): AsyncIterable<Batch> {
+    for (let bytes = 0; bytes < PART_BYTES; ) {
       const next = await iterator.next();
       hasMore = !next.done;
       if (next.done) return;
@@ -31,18 +32,20 @@ export async function spooledSelect(query: Query, schema: StructType, batches: A
   }
 
   try {
-    const held = `SELECT * FROM ${await query.load(schema, upTo(HELD_BYTES))}`;
+    const selects: string[] = [];
+    while (hasMore && selects.length < HELD_PARTS)
+      selects.push(`SELECT * FROM ${await query.load(schema, nextPart())}`);
     const files: { path: string }[] = [];
     let moving: Promise<void> | undefined;
     while (hasMore) {
-      const [table] = await Promise.all([query.load(schema, upTo(FILE_BYTES)), moving]);
-      files.push({ path: query.scratchPath() });
-      moving = moveToFile(table, files.at(-1)!.path);
+      const [table] = await Promise.all([query.load(schema, nextPart()), moving]);
+      const path = query.scratchPath();
+      files.push({ path });
+      moving = moveToFile(table, path);
     }
     await moving;
-    return files.length === 0
-      ? held
-      : `SELECT * FROM (${held} UNION ALL SELECT * FROM read_parquet(${sqlPaths(files)}, hive_partitioning = false))`;
+    if (files.length > 0) selects.push(`SELECT * FROM read_parquet(${sqlPaths(files)}, hive_partitioning = false)`);
+    return selects.length === 1 ? selects[0] : `SELECT * FROM (${selects.join(' UNION ALL ')})`;
   } finally {
     await iterator.return?.();
   }
