@@ -50,7 +50,7 @@ const expected = Object.fromEntries(
     .map((line) => JSON.parse(line)),
 );
 
-const build = ([name, params]) => new ml[name](params);
+const build = ([name, params]) => new (Reflect.get(ml, name))(params);
 
 function attribute(model, path: string) {
   const value = path.split('.').reduce((owner, name) => owner[name], model);

@@ -30,6 +30,7 @@ const padded = (n) => String(n).padStart(10, '0');
 const payload = (n) => padded(n).repeat(19);
 
 spilling('reduceByKey over 2 GB', async () => {
+  // biome-ignore lint/complexity/useMathMinMax: the values are strings
   const greatest = scrambled.map((n) => [padded(n >> 1), payload(n)]).reduceByKey((a, b) => (a > b ? a : b));
   const verdicts = await greatest.map(([key, value]) => value === payload(2 * Number(key) + 1)).countByValue();
   assert.deepEqual(verdicts, new Map([[true, RECORDS / 2]]));

@@ -19,7 +19,7 @@ import type { DataType, StructField } from '../core/types.ts';
 import type { Call } from './call.ts';
 import type { Expected } from './coercion/type-class.ts';
 import type { RowCallback } from './sql/context.ts';
-import type { AggregateSql, ScalarSql, Typed, WindowUse } from './typed.ts';
+import type { AggregateSql, Apply, ScalarSql, Typed, WindowUse } from './typed.ts';
 
 export interface Parameter {
   readonly kind: 'parameter';
@@ -82,10 +82,9 @@ interface Implementation {
  * parentheses. It may use an operand several times: a large one is then bound once. `js` runs on each row's `Datum`s,
  * for where DuckDB cannot give Spark's answer; a null argument gives null unless `nulls` is set.
  */
-export type Scalar = Implementation & { readonly volatile?: boolean } & (
-    | { readonly sql: ScalarSql }
-    | { readonly js: RowCallback; readonly nulls?: boolean }
-  );
+export type Scalar = Implementation &
+  Pick<Apply, 'volatile' | 'unfoldable'> &
+  ({ readonly sql: ScalarSql } | { readonly js: RowCallback; readonly nulls?: boolean });
 
 /** `sql` combines one or more calls of `emit.aggregate`. Operands may only appear inside those. */
 export type Aggregate = Implementation & { readonly sql: AggregateSql };

@@ -38,12 +38,12 @@ function describeCall(implementation: Scalar | Aggregate, given: readonly Typed[
 
 function applyOf(name: string, scalar: Scalar, args: readonly Typed[], call: Call): Apply {
   const described = describeCall(scalar, args, call, false);
-  const { volatile } = scalar;
+  const { volatile, unfoldable } = scalar;
   const sql: Apply['sql'] =
     'sql' in scalar
       ? scalar.sql
       : (operands, emit) => emit.js(operands, described.type, scalar.js, { nulls: scalar.nulls, volatile });
-  return { kind: 'apply', name, ...described, sql, volatile };
+  return { kind: 'apply', name, ...described, sql, volatile, unfoldable };
 }
 
 /** The same value under another text. It is no longer a column by that column's name. */

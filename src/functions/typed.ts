@@ -44,6 +44,8 @@ export interface Apply extends FunctionNode<'apply'> {
   readonly sql: ScalarSql;
   /** It may give another answer each time, so it is neither repeated nor folded. */
   readonly volatile?: boolean;
+  /** It acts only where a row reaches it, so analysis never computes it. */
+  readonly unfoldable?: boolean;
 }
 
 /** An aggregate or window function. With `filtered`, the last argument is the FILTER condition. */
@@ -164,7 +166,7 @@ export function isVolatile(expression: Typed): boolean {
 /** Whether it has one value for the whole query, which analysis may compute. */
 export function isFoldable(expression: Typed): boolean {
   const varies = (node: Typed): boolean =>
-    node.kind !== 'constant' && (node.kind !== 'apply' || node.volatile === true);
+    node.kind !== 'constant' && (node.kind !== 'apply' || node.volatile === true || node.unfoldable === true);
   return find(expression, varies) === undefined;
 }
 

@@ -37,3 +37,10 @@ test('ids grow with the rows, and UUIDs differ', async () => {
   );
   assert.equal(new Set(rows.map(({ u }) => u)).size, 5000);
 });
+
+test('raise_error may stand inside an aggregate, and fails only where a row reaches it', async () => {
+  const largest = (bound: number) =>
+    spark.sql(`SELECT max(if(id > ${bound}, raise_error('large'), id)) AS n FROM range(3)`).collect();
+  assert.deepEqual(await largest(5), [{ n: 2 }]);
+  await assert.rejects(largest(1), { condition: 'USER_RAISED_EXCEPTION' });
+});

@@ -37,7 +37,8 @@ test('values become variants', async () => {
 
 test("bad variants have Spark's conditions", async () => {
   await assertConditions(spark, {
-    [`variant_get(parse_json(concat('{"a":1,"b":[{"c":1,', '"c":2}]}')), '$.a', 'int')`]: 'MALFORMED_RECORD_IN_PARSING',
+    'variant_get(parse_json(concat(\'{"a":1,"b":[{"c":1,\', \'"c":2}]}\')), \'$.a\', \'int\')':
+      'MALFORMED_RECORD_IN_PARSING',
     'parse_json(\'{"a":1,"a":2}\')': 'MALFORMED_RECORD_IN_PARSING',
     "variant_get(parse_json('1'), 'a')": 'INVALID_VARIANT_GET_PATH',
     "CAST(parse_json('300') AS TINYINT)": 'INVALID_VARIANT_CAST',

@@ -36,7 +36,7 @@ export function cubeSets(keys: readonly Expression[]): Expression[][] {
     const message = `A cube takes at most ${MOST_CUBE_KEYS} columns, and this one has ${keys.length}.`;
     throw new SparkError('GROUPING_SIZE_LIMIT_EXCEEDED', message, { origin: callSite() });
   }
-  return keys.reduceRight<Expression[][]>((sets, key) => [...sets.map((set) => [key, ...set]), ...sets], [[]]);
+  return keys.reduceRight<Expression[][]>((sets, key) => sets.map((set) => [key, ...set]).concat(sets), [[]]);
 }
 
 const SHORTHANDS: ReadonlyMap<string, string> = new Map([

@@ -2,7 +2,7 @@ import { callSite, notImplemented, SparkError } from '../../core/errors.ts';
 import { parseTableName } from '../../parser/index.ts';
 import type { SaveMode, Write } from '../../plan/command.ts';
 import type { Options } from '../../plan/plan.ts';
-import { type OptionValue, type OptionValues, withOptions } from '../session/options.ts';
+import { OptionSetter, type OptionValue, type OptionValues, withOptions } from '../session/options.ts';
 import { textArgument } from './arguments.ts';
 import type { Frame } from './frame.ts';
 
@@ -34,15 +34,15 @@ function saveModeOf(name: string): SaveMode {
  * await df.write.mode('overwrite').partitionBy('year').parquet('out/');
  * await df.write.csv('out/', { header: true, mode: 'append' });
  */
-export class DataFrameWriter {
+export class DataFrameWriter extends OptionSetter {
   readonly #frame: Frame;
   #format: string | undefined;
   #mode: SaveMode = 'error';
-  #options: Options = {};
   #partitionBy: readonly string[] = [];
 
   /** @internal */
   constructor(frame: Frame) {
+    super();
     this.#frame = frame;
   }
 
@@ -55,17 +55,6 @@ export class DataFrameWriter {
   /** Says what happens where the target exists. The default is an error. */
   mode(saveMode: SaveModeName): this {
     this.#mode = saveModeOf(saveMode);
-    return this;
-  }
-
-  /** Sets one option, by Spark's name for it. */
-  option(key: string, value: OptionValue): this {
-    return this.options({ [key]: value });
-  }
-
-  /** Sets several options. */
-  options(options: OptionValues): this {
-    this.#options = withOptions(this.#options, options);
     return this;
   }
 
@@ -129,7 +118,7 @@ export class DataFrameWriter {
   ): Promise<void> {
     const { overwrite, signal } = typeof options === 'boolean' ? { overwrite: options, signal: undefined } : options;
     this.#mode = (overwrite ?? this.#mode === 'overwrite') ? 'overwrite' : 'append';
-    await this.#write({ kind: 'insertInto', name: parseTableName(tableName) }, this.#options, { signal });
+    await this.#write({ kind: 'insertInto', name: parseTableName(tableName) }, this.given, { signal });
   }
 
   /** Takes over what the options say of the writer, and gives all options of the format. */
@@ -137,7 +126,7 @@ export class DataFrameWriter {
     if (mode !== undefined) this.mode(mode);
     if (format !== undefined) this.format(format);
     if (partitionBy !== undefined) this.partitionBy(partitionBy);
-    return withOptions(this.#options, options as OptionValues);
+    return withOptions(this.given, options as OptionValues);
   }
 
   #write(target: Write['target'], options: Options, { signal }: WriteOptions = {}): Promise<unknown> {

@@ -14,3 +14,20 @@ export function withOptions(options: Options, more: OptionValues): Options {
   }
   return Object.fromEntries(merged);
 }
+
+/** What every reader and writer has: options, set one by one or together. */
+export abstract class OptionSetter {
+  /** @internal */
+  protected given: Options = {};
+
+  /** Sets one option, by Spark's name for it: `option('header', true)`. */
+  option(key: string, value: OptionValue): this {
+    return this.options({ [key]: value });
+  }
+
+  /** Sets several options. */
+  options(options: OptionValues): this {
+    this.given = withOptions(this.given, options);
+    return this;
+  }
+}

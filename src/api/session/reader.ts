@@ -6,7 +6,7 @@ import type { DataFrame } from '../dataframe/dataframe.ts';
 import type { Untyped } from '../dataframe/typing/columns.ts';
 import type { RowOfSchema } from '../dataframe/typing/schemas.ts';
 import { libsvmFrame } from './libsvm.ts';
-import { type OptionValue, type OptionValues, withOptions } from './options.ts';
+import { OptionSetter, type OptionValue, type OptionValues, withOptions } from './options.ts';
 import { planWithSchema, type SchemaLike } from './schemas.ts';
 import type { SparkSession } from './spark-session.ts';
 
@@ -63,31 +63,20 @@ export interface JdbcOptions {
  * spark.read.csv('exams.csv', { header: true, inferSchema: true });
  * spark.read.format('json').schema('id int, name string').load('people/*.json');
  */
-export class DataFrameReader<R = Untyped> {
+export class DataFrameReader<R = Untyped> extends OptionSetter {
   readonly #session: SparkSession;
   #format = 'parquet';
-  #options: Options = {};
   #schema: SchemaLike | undefined;
 
   /** @internal */
   constructor(session: SparkSession) {
+    super();
     this.#session = session;
   }
 
   /** Names the format or connector. The default is `parquet`. */
   format(source: string): this {
     this.#format = textArgument('source', source);
-    return this;
-  }
-
-  /** Sets one option, by Spark's name for it. */
-  option(key: string, value: OptionValue): this {
-    return this.options({ [key]: value });
-  }
-
-  /** Sets several options. */
-  options(options: OptionValues): this {
-    this.#options = withOptions(this.#options, options);
     return this;
   }
 
@@ -99,7 +88,7 @@ export class DataFrameReader<R = Untyped> {
 
   /** Reads in the format that was named, here or by `format`. */
   load<S extends SchemaLike = never>(path: Paths = [], options: ReadOptions<S> = {}): Read<R, S> {
-    const read = readPlan({ format: this.#format, options: this.#options, schema: this.#schema }, path, options);
+    const read = readPlan({ format: this.#format, options: this.given, schema: this.#schema }, path, options);
     if (read.kind !== 'read' || read.format.toLowerCase() !== 'libsvm') return this.#session.frame(read);
     return libsvmFrame(this.#session.frame({ ...read, format: 'text', schema: undefined }), read.options);
   }
@@ -146,7 +135,7 @@ export class DataFrameReader<R = Untyped> {
   /** Reads a table or a view. */
   table(tableName: string): DataFrame {
     const name = parseTableName(textArgument('tableName', tableName));
-    const options = Object.keys(this.#options).length > 0 ? this.#options : undefined;
+    const options = Object.keys(this.given).length > 0 ? this.given : undefined;
     return this.#session.frame(this.#session.runtime.pinViews({ kind: 'table', name, options }));
   }
 }

@@ -1,10 +1,9 @@
 import { parseTableName } from '../../parser/index.ts';
-import type { Options } from '../../plan/plan.ts';
 import { textArgument } from '../dataframe/arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import type { Untyped } from '../dataframe/typing/columns.ts';
 import type { RowOfSchema } from '../dataframe/typing/schemas.ts';
-import { type OptionValue, type OptionValues, withOptions } from '../session/options.ts';
+import { OptionSetter, type OptionValues } from '../session/options.ts';
 import { type Read, type ReadOptions, readPlan } from '../session/reader.ts';
 import type { SchemaLike } from '../session/schemas.ts';
 import type { SparkSession } from '../session/spark-session.ts';
@@ -16,31 +15,20 @@ import type { SparkSession } from '../session/spark-session.ts';
  * spark.readStream.schema('time timestamp, word string').json('incoming/');
  * spark.readStream.format('socket').options({ host: 'localhost', port: 9999 }).load();
  */
-export class DataStreamReader<R = Untyped> {
+export class DataStreamReader<R = Untyped> extends OptionSetter {
   readonly #session: SparkSession;
   #format = 'parquet';
-  #options: Options = {};
   #schema: SchemaLike | undefined;
 
   /** @internal */
   constructor(session: SparkSession) {
+    super();
     this.#session = session;
   }
 
   /** Names the source: a file format, `socket`, `rate`, `rate-micro-batch` or a connector. The default is `parquet`. */
   format(source: string): this {
     this.#format = textArgument('source', source);
-    return this;
-  }
-
-  /** Sets one option, by Spark's name for it. */
-  option(key: string, value: OptionValue): this {
-    return this.options({ [key]: value });
-  }
-
-  /** Sets several options. */
-  options(options: OptionValues): this {
-    this.#options = withOptions(this.#options, options);
     return this;
   }
 
@@ -52,7 +40,7 @@ export class DataStreamReader<R = Untyped> {
 
   /** Reads from the source that was named, here or by `format`. */
   load<S extends SchemaLike = never>(path?: string, options: ReadOptions<S> = {}): Read<R, S> {
-    const base = { format: this.#format, options: this.#options, schema: this.#schema, streaming: true };
+    const base = { format: this.#format, options: this.given, schema: this.#schema, streaming: true };
     return this.#session.frame(readPlan(base, path ?? [], options));
   }
 
@@ -85,7 +73,7 @@ export class DataStreamReader<R = Untyped> {
   table(tableName: string): DataFrame {
     const name = parseTableName(textArgument('tableName', tableName));
     return this.#session.frame(
-      this.#session.runtime.pinViews({ kind: 'table', name, options: this.#options, streaming: true }),
+      this.#session.runtime.pinViews({ kind: 'table', name, options: this.given, streaming: true }),
     );
   }
 }

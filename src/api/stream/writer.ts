@@ -2,12 +2,11 @@ import { notImplemented, SparkError } from '../../core/errors.ts';
 import type { StreamSpec, Trigger } from '../../engine/stream.ts';
 import type { OutputMode } from '../../engine/stream-source.ts';
 import { parseTableName } from '../../parser/index.ts';
-import type { Options } from '../../plan/plan.ts';
 import { textArgument } from '../dataframe/arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import type { RowOf, Untyped } from '../dataframe/typing/columns.ts';
 import { functionArgument } from '../rdd/arguments.ts';
-import { type OptionValue, type OptionValues, withOptions } from '../session/options.ts';
+import { OptionSetter, type OptionValue, type OptionValues } from '../session/options.ts';
 import {
   type BatchFunction,
   consoleSink,
@@ -38,12 +37,11 @@ const OUTPUT_MODES: readonly OutputMode[] = ['append', 'update', 'complete'];
  * const query = await counts.writeStream.outputMode('update').format('console').start();
  * await query.awaitTermination();
  */
-export class DataStreamWriter<R = Untyped> {
+export class DataStreamWriter<R = Untyped> extends OptionSetter {
   readonly #frame: DataFrame;
   #format = 'parquet';
   #mode: OutputMode = 'append';
   #trigger: Trigger = { kind: 'processingTime', intervalMs: 0 };
-  #options: Options = {};
   #partitionBy: readonly string[] = [];
   #name?: string;
   #batchFunction?: BatchFunction;
@@ -51,6 +49,7 @@ export class DataStreamWriter<R = Untyped> {
 
   /** @internal */
   constructor(frame: DataFrame) {
+    super();
     this.#frame = frame;
   }
 
@@ -82,17 +81,6 @@ export class DataStreamWriter<R = Untyped> {
     if (textArgument('queryName', queryName).trim() === '')
       throw new SparkError('VALUE_NOT_NON_EMPTY_STR', "A query's name cannot be empty.");
     this.#name = queryName;
-    return this;
-  }
-
-  /** Sets one option, such as `checkpointLocation`. */
-  option(key: string, value: OptionValue): this {
-    return this.options({ [key]: value });
-  }
-
-  /** Sets several options. */
-  options(options: OptionValues): this {
-    this.#options = withOptions(this.#options, options);
     return this;
   }
 
@@ -142,7 +130,7 @@ export class DataStreamWriter<R = Untyped> {
 
   #start(table?: readonly string[]): Promise<StreamingQuery> {
     const { sparkSession, runtime, plan: input } = this.#frame;
-    const layout = { options: this.#options, partitionBy: this.#partitionBy, outputMode: this.#mode };
+    const layout = { options: this.given, partitionBy: this.#partitionBy, outputMode: this.#mode };
     const spec = { input, name: this.#name, format: this.#format, trigger: this.#trigger, table, ...layout };
     return sparkSession.streams.start({
       ...spec,
@@ -152,7 +140,7 @@ export class DataStreamWriter<R = Untyped> {
 
   #taker(): BatchFunction | undefined {
     const writer = this.#rowWriter;
-    if (this.#format === 'console') return consoleSink(this.#options);
+    if (this.#format === 'console') return consoleSink(this.given);
     if (this.#format === 'foreach' && writer) return (batch, id) => batch.foreachPartition(partitionWriter(writer, id));
     return this.#format === 'foreachbatch' ? this.#batchFunction : undefined;
   }

@@ -9,6 +9,7 @@ import { decimalTextAt, jsonAt } from './bson-text.ts';
 import type { Driver } from './target.ts';
 
 /** Adds the value of this BSON type at `at`, which is not null. Gives `false` where it does not fit. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most decoders only append, and give nothing
 type Decoder = (out: VectorBuilder, type: number, bytes: Buffer, at: number) => boolean | void;
 type FieldsDecoder = (outs: readonly VectorBuilder[], row: number, bytes: Buffer, start: number) => void;
 

@@ -43,7 +43,7 @@ export class Decimal {
     let unscaled = value as bigint;
     if (typeof value !== 'bigint') [unscaled, scale] = parse(String(value));
     this.unscaled = scale < 0 ? unscaled * power(-scale) : unscaled;
-    this.scale = scale < 0 ? 0 : scale;
+    this.scale = Math.max(scale, 0);
   }
 
   static from(value: DecimalLike): Decimal {

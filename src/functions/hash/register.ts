@@ -1,5 +1,6 @@
 /** A 64-bit word in two halves, changed in place. Each step on a `bigint` would allocate. */
 export class Register {
+  // biome-ignore lint/correctness/noUnusedPrivateClassMembers: it is read as Register.transfer
   private static readonly transfer = new DataView(new ArrayBuffer(8));
   high = 0;
   low = 0;

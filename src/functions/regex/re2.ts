@@ -65,7 +65,7 @@ export function toRe2({ root }: RegexSyntax): Re2 | undefined {
   if (!fits || !nodes.every(isShared)) return undefined;
   const uses = (...anchors: Anchor[]): boolean =>
     nodes.some((node) => node.kind === 'anchor' && anchors.includes(node.anchor));
-  const lineEnds = LINE_ENDS.flatMap((range) => range).join(', ');
+  const lineEnds = LINE_ENDS.flat().join(', ');
   const literal = literalText(root);
   return {
     source: print(root, DIALECT),

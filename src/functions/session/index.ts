@@ -102,7 +102,7 @@ export const definitions: readonly Definition[] = [
     args: { errMsg: literalArg(STRING) },
     returns: VOID,
     nullable: true,
-    volatile: true,
+    unfoldable: true,
     text: ([message]) => `raise_error(USER_RAISED_EXCEPTION, map(errorMessage, ${message.text}))`,
     sql: ([message], emit) => `CAST(${raiseSql(message, emit)} AS INTEGER)`,
   }),

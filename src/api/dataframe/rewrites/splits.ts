@@ -12,7 +12,8 @@ export async function inStableOrder(probe: Probe, input: Plan): Promise<Plan> {
 
 /** Samples whose ranges tile the interval from 0 to 1 in proportion to the weights. */
 export function splitsOf(ordered: Plan, weights: readonly number[], seed: bigint): Plan[] {
-  const bounds = weights.reduce((sums, weight) => [...sums, sums.at(-1)! + weight], [0]);
+  const bounds = [0];
+  for (const weight of weights) bounds.push(bounds.at(-1)! + weight);
   const total = bounds.at(-1)!;
   return weights.map((_, index) => ({
     kind: 'sample',
