@@ -46,7 +46,7 @@ test('rows are sorted, skipped and taken', async () => {
   assert.deepEqual(await ids(people.sort(['city', 'id'], { ascending: [false, true] })), [2, 1, 3]);
   assert.deepEqual(await ids(people.orderBy(-2).offset(1).limit(1)), [2]);
   assert.deepEqual(await spark.range(5).tail(2), [{ id: 3 }, { id: 4 }]);
-  assert.deepEqual([await spark.range(5).head(), await spark.range(0).first()], [{ id: 0 }, null]);
+  assert.deepEqual([await spark.range(5).orderBy('id').head(), await spark.range(0).first()], [{ id: 0 }, null]);
   assert.deepEqual([await people.isEmpty(), await people.limit(0).isEmpty()], [false, true]);
 });
 

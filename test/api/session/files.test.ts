@@ -3,8 +3,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertDataFrameEqual } from 'faisca/testing';
+import { globSync } from 'tinyglobby';
 import { folderWith } from '../../command.ts';
-import { spark } from '../../session.ts';
+import { remote, spark } from '../../session.ts';
 
 const frame = spark.createDataFrame(
   [
@@ -38,5 +39,6 @@ test('a signal cancels a write, which leaves nothing', async () => {
   await assert.rejects(endless.write.json(join(folder, 'out'), { signal: AbortSignal.timeout(50) }), {
     condition: 'OPERATION_CANCELED',
   });
-  assert.deepEqual(readdirSync(folder), []);
+  // Spark may have made the folder by then, and leaves it.
+  assert.deepEqual(remote ? globSync('out/{part-*,_SUCCESS}', { cwd: folder }) : readdirSync(folder), []);
 });
