@@ -9,10 +9,8 @@ def steps(spark, given):
             frame = frame.withColumn(f"c{call}", F.col(source(call)) + call)
         return frame
 
-    return [
-        frame_step("from the first column", lambda: chain(lambda call: "c0")),
-        frame_step("from the one before", lambda: chain(lambda call: f"c{call - 1}")),
-    ]
+    # Spark overflows its stack on the chain in which each column reads the one before.
+    return [frame_step("from the first column", lambda: chain(lambda call: "c0"))]
 
 
 measure(steps)

@@ -5,8 +5,18 @@ import { addRow, type Block, dotRow, squaredNorm, weightAt } from '../training/b
 /** Beyond this many centres, the table of the distances between them costs more than it saves. */
 const MAX_COMPARED = 1000;
 
-/** The centre that each row of a cached block had last. It is only where the search starts. */
-const lastCenters = new WeakMap<Block, Int32Array>();
+/** What the last step learnt of the rows of a cached block. It only spares work, and never changes an answer. */
+interface LastStep {
+  readonly centers: readonly Float64Array[];
+  readonly nearest: Int32Array;
+  /** No other centre was nearer to the row than this (Hamerly, 2010). */
+  readonly margins: Float64Array;
+}
+
+const lastSteps = new WeakMap<Block, LastStep>();
+
+/** Keeps rounding from turning a bound into a wrong answer. */
+const SLACK = 1 - 1e-6;
 
 function squaredGap(a: Float64Array, aStart: number, b: Float64Array, bStart: number, size: number): number {
   let even = 0;
@@ -30,6 +40,8 @@ export class Centers {
   readonly count: number;
   /** The squared distance that the last call of `nearest` found. */
   distance = 0;
+  /** No other centre is nearer to that row than this, unsquared. */
+  margin = 0;
   readonly #values: Float64Array;
   readonly #norms: Float64Array;
   /** A row that is this near to one centre, squared, cannot be nearer to the other: the triangle inequality. */
@@ -47,21 +59,29 @@ export class Centers {
     );
   }
 
-  nearest(block: Block, row: number, guess = 0): number {
+  /** `margin` is a distance within which only the guess can lie. */
+  nearest(block: Block, row: number, guess = 0, margin = 0): number {
     const { count } = this;
     const safe = this.#safe;
     const ownNorm = block.sparse ? squaredNorm(block, row) : 0;
     let best = guess;
     let least = this.#distanceTo(guess, block, row, ownNorm);
+    this.distance = least;
+    this.margin = margin;
+    if (margin > 0 && least < margin * margin * SLACK) return guess;
+    let second = Infinity;
     for (let k = 0; k < count; k++) {
-      if (k === guess || (safe !== undefined && least < safe[best * count + k])) continue;
-      const distance = this.#distanceTo(k, block, row, ownNorm);
+      if (k === guess) continue;
+      const bound = safe === undefined ? 0 : safe[best * count + k];
+      const distance = least < bound ? bound : this.#distanceTo(k, block, row, ownNorm);
+      second = Math.min(second, Math.max(distance, least));
       // A tie goes to the first, so that the guess changes nothing.
       if (distance > least || (distance === least && k > best)) continue;
       best = k;
       least = distance;
     }
     this.distance = least;
+    this.margin = Math.sqrt(second);
     return best;
   }
 
@@ -72,6 +92,10 @@ export class Centers {
   }
 }
 
+function greatestMove(from: readonly Float64Array[], to: readonly Float64Array[]): number {
+  return Math.sqrt(to.reduce((most, center, k) => Math.max(most, squaredDistance(center, from[k])), 0));
+}
+
 /** For each cluster the sum of its rows, then each one's weight, then each one's count, and last the cost. */
 export function sumClusters(blocks: Iterable<Block>, given: readonly Float64Array[]): Float64Array {
   const centers = new Centers(given);
@@ -79,12 +103,15 @@ export function sumClusters(blocks: Iterable<Block>, given: readonly Float64Arra
   const size = given[0].length;
   const totals = new Float64Array(count * (size + 2) + 1);
   for (const block of blocks) {
-    const last = lastCenters.get(block) ?? new Int32Array(block.rows);
-    lastCenters.set(block, last);
+    const last = lastSteps.get(block);
+    const { nearest = new Int32Array(block.rows), margins = new Float64Array(block.rows) } = last ?? {};
+    const drift = last?.centers.length === count ? greatestMove(last.centers, given) : Infinity;
+    lastSteps.set(block, { centers: given, nearest, margins });
     for (let row = 0; row < block.rows; row++) {
-      const k = centers.nearest(block, row, last[row] < count ? last[row] : 0);
+      const k = centers.nearest(block, row, nearest[row] < count ? nearest[row] : 0, margins[row] - drift);
       const weight = weightAt(block, row);
-      last[row] = k;
+      nearest[row] = k;
+      margins[row] = centers.margin;
       addRow(block, row, weight, totals, k * size);
       totals[count * size + k] += weight;
       totals[count * (size + 1) + k]++;
