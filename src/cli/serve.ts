@@ -40,7 +40,8 @@ export async function run(args: string[]): Promise<void> {
     port: portOf(port),
     token,
     tls,
-    settings: { [UI_ENABLED.key]: 'true', ...sessionSettings(values) },
+    // The page has no login, and would show the queries to those whom the token keeps out.
+    settings: { [UI_ENABLED.key]: String(!token), ...sessionSettings(values) },
   });
   console.log(`Serving Spark Connect at sc://${server.authority}${tls ? '/;use_ssl=true' : ''}`);
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => server.close().then(() => process.exit()));

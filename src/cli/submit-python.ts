@@ -1,9 +1,11 @@
 /** Runs a PySpark script against a server of its own, which only that script can use. */
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { delimiter, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { UI_ENABLED } from '../api/session/monitoring.ts';
 import { SparkError } from '../core/errors.ts';
 import { pythonCommand } from '../embedded/foreign/python/worker.ts';
 import { privateAccess, privateUrl, startServer } from '../server/server.ts';
@@ -36,7 +38,8 @@ export async function submitPython(
   const paths = [script, ...pyFiles].map((file) => (file.endsWith('.py') ? dirname(file) : file));
   process.env.PYTHONPATH = [...paths, process.env.PYTHONPATH].filter(Boolean).join(delimiter);
   const access = privateAccess();
-  const server = await startServer({ ...access, settings });
+  // A stream would turn on the page, which has no login.
+  const server = await startServer({ ...access, settings: { [UI_ENABLED.key]: 'false', ...settings } });
   try {
     process.exitCode = await runScript([script, ...args], privateUrl(server, access));
   } finally {

@@ -124,6 +124,15 @@ test('a server with a token lets in nobody without it', async () => {
   }
 });
 
+test('a server with a token keeps its monitoring page off', async () => {
+  await using open = await SparkSession.builder.remote(server.url).create();
+  await using closed = await SparkSession.builder.remote(admitted).create();
+  assert.deepEqual(
+    [await open.conf.get('spark.ui.enabled'), await closed.conf.get('spark.ui.enabled')],
+    ['true', 'false'],
+  );
+});
+
 test('a client that vanishes in mid-result loses its query, and then its session and its place', async () => {
   const { client } = connect(admitted);
   const vanished = [newIds(), newIds()];
