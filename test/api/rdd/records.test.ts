@@ -66,7 +66,7 @@ test('bad records and results are named', async () => {
   await assert.rejects(numbers.reduceByKey((a) => a).count(), { condition: 'NOT_A_PAIR' });
   await assert.rejects(numbers.map(async (n) => n).count(), /mapAsync/);
   await assert.rejects(numbers.filter(async () => false).count(), /mapAsync/);
-  await assert.rejects(numbers.flat().count(), { condition: 'NOT_ITERABLE' });
+  await assert.rejects(numbers.flatMap((n) => n + 1).count(), { condition: 'NOT_ITERABLE' });
   await assert.rejects(
     numbers
       .keyBy((n) => new RegExp(`${n}`))
