@@ -12,6 +12,7 @@ import { type ShowOptions, showString } from './display/show.ts';
 import { formatHtml } from './display/table.ts';
 import { Frame } from './frame.ts';
 import { aggregate, collectDatums, int, limit, project } from './rewrites/probe.ts';
+import { lastRows } from './rewrites/tail.ts';
 import type { RowOf } from './typing/columns.ts';
 import { DataFrameWriter } from './writer.ts';
 
@@ -44,7 +45,7 @@ export abstract class FrameActions<R> extends Frame {
 
   /** The last rows. */
   async tail(num: number, options?: RunOptions): Promise<RowOf<R>[]> {
-    return this.#rows({ kind: 'tail', input: this.plan, count: int(integerArgument('num', num)) }, options);
+    return this.#rows(lastRows(this.plan, int(integerArgument('num', num))), options);
   }
 
   /** The first row, or null where there is none. */
